@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+// Each file in commands/ is one command. Only the one that is called gets loaded, which keeps start-up short.
+import { readdirSync, readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { UserError } from '../config/user-error.ts';
+
+export interface CommandModule {
+  define(command: Command): void;
+}
+
+const commandsFolder = new URL('./commands/', import.meta.url);
+const allNames = readdirSync(commandsFolder).map((file) => file.replace(/\.js$/, ''));
+const calledName = allNames.find((name) => name === process.argv[2]);
+
+function acceptConfigOption(command: Command): void {
+  command.option('-c, --config <file>', 'configuration file');
+  command.commands.forEach(acceptConfigOption);
+}
+
+const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+const program = new Command('postern').description('A spam filter for Postfix').version(version);
+program.showHelpAfterError('Add --help for the options.');
+for (const name of calledName ? [calledName] : allNames) {
+  const module: CommandModule = await import(new URL(`${name}.js`, commandsFolder).href);
+  module.define(program.command(name));
+}
+acceptConfigOption(program);
+// Commander gives a shared option to the outermost command, wherever it stands on the line.
+program.hook('preAction', (_program, command) => {
+  command.setOptionValue('config', command.optsWithGlobals().config);
+});
+
+// A reader such as `head` may stop listening.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof UserError ? `postern: ${error.message}` : error);
+  process.exit(1);
+}

@@ -1,0 +1,18 @@
+/** The machine that handed us the message. */
+export interface Client {
+  /** IPv4 in dotted form, never IPv4-mapped, or bare IPv6. */
+  address: string;
+  port?: number;
+  /** Forward-confirmed reverse name. */
+  name?: string;
+  helo?: string;
+}
+
+/** Addresses are as the client wrote them, without angle brackets. The null sender is ''. */
+export interface Envelope {
+  sender: string;
+  recipients: string[];
+  client?: Client;
+  /** Login name, when the client authenticated to the mail server. */
+  user?: string;
+}

@@ -1,0 +1,6 @@
+/** Keeps every probability strictly between 0 and 1, which leaves 1 to the GTUBE test string. */
+const MAX_LOG_ODDS = 30;
+
+export function probabilityOf(logOdds: number): number {
+  return 1 / (1 + Math.exp(-Math.max(-MAX_LOG_ODDS, Math.min(MAX_LOG_ODDS, logOdds))));
+}

@@ -1,0 +1,39 @@
+import { chmodSync, mkdtempSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** A new folder that the test run removes. Servers that drop root can enter it. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(process.env.POSTERN_SCRATCH ?? tmpdir(), 'postern-'));
+  chmodSync(folder, 0o755);
+  return folder;
+}
+
+/** Drawn from below the ephemeral range, so that no outgoing connection takes it before it is used. */
+export async function freePort() {
+  for (;;) {
+    const port = 12_000 + Math.floor(Math.random() * 20_000);
+    const isFree = await new Promise((resolve) => {
+      const server = createServer().once('error', () => resolve(false));
+      server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+    });
+    if (isFree) return port;
+  }
+}
+
+/** Polls until `check` gives something truthy without throwing. */
+export async function until(check, timeoutMs = 20_000) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    let cause: unknown;
+    try {
+      const result = await check();
+      if (result) return result;
+    } catch (error) {
+      cause = error;
+    }
+    if (Date.now() > deadline) throw new Error(`timed out waiting for ${check}`, { cause });
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+}
