@@ -1,0 +1,87 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { checkPolicy, type Problem, problemsOf } from './problems.ts';
+import { type Config, configSchema } from './schema.ts';
+import { metaOf, settingsOf } from './schema-walk.ts';
+import { describeError, UserError } from './user-error.ts';
+
+export const SYSTEM_CONFIG_FILE = '/etc/postern/postern.yaml';
+
+/** Reads the named file, else $POSTERN_CONFIG, ./postern.yaml or the system's; with none, gives the defaults. */
+export function loadConfig(namedFile?: string): Config {
+  const file = namedFile ?? (process.env.POSTERN_CONFIG || ['postern.yaml', SYSTEM_CONFIG_FILE].find(existsSync));
+  if (file === undefined) return parseConfig('');
+  let source: string;
+  try {
+    source = readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new UserError(`cannot read the configuration file ${file}: ${describeError(error)}`);
+  }
+  return parseConfig(source, resolve(file));
+}
+
+export function parseConfig(source: string, file?: string): Config {
+  const lines = new LineCounter();
+  const at = (offset: number): string => `${file ?? 'configuration'}, line ${lines.linePos(offset).line}`;
+  if (source.includes('\0')) throw new UserError(`${file} is not UTF-8 text; save it as UTF-8`);
+  const document = parseDocument(source, { lineCounter: lines, prettyErrors: false });
+  const [syntaxError] = document.errors;
+  if (syntaxError) {
+    const line = source.split('\n')[lines.linePos(syntaxError.pos[0]).line - 1] ?? '';
+    const mend = /[:-] +[[*@]/.test(line) ? '; a value that begins with [, * or @ needs quotes' : '';
+    throw new UserError(`${at(syntaxError.pos[0])}: not valid YAML: ${syntaxError.message}${mend}`);
+  }
+  const refuse = (problems: Problem[]): UserError => {
+    const describe = ({ path, message }: Problem): string =>
+      `${at(offsetOf(document, path))}: ${path.join('.') || 'the file'} ${message}`;
+    return new UserError(problems.map(describe).join('\n'));
+  };
+
+  const written = readValues(document, file);
+  const result = configSchema.safeParse(written, { reportInput: true });
+  if (!result.success) throw refuse(result.error.issues.flatMap(problemsOf));
+  const config: Config = { ...result.data, file };
+  const problems = checkPolicy(config, Object.keys(written.thresholds ?? {}));
+  if (problems.length > 0) throw refuse(problems);
+  resolvePaths(config, file ? dirname(file) : process.cwd());
+  return config;
+}
+
+/** A key with nothing after it, as when the lines below it are commented out, counts as absent. */
+function readValues(document: Document, file?: string): { thresholds?: object } {
+  const copy = document.clone();
+  visit(copy, {
+    Pair: (_key, { value }) => (isScalar(value) && value.value === null ? visit.REMOVE : undefined),
+  });
+  try {
+    return copy.toJS() ?? {};
+  } catch (error) {
+    throw new UserError(`${file}: not valid YAML: ${describeError(error)}; a value that begins with * needs quotes`);
+  }
+}
+
+/** Where the deepest written part of the path stands. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const key of path) {
+    const pair = isMap(node) ? node.items.find((item) => String(item.key) === key) : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (isNode(marker)) offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+type Section = Record<string, unknown> | undefined;
+
+function resolvePaths(config: Config, folder: string): void {
+  for (const [path, schema] of settingsOf(configSchema)) {
+    const owner = path.slice(0, -1).reduce((outer: Section, key) => outer?.[key] as Section, config as Section);
+    const key = path.at(-1)!;
+    const value = owner?.[key];
+    if (typeof value === 'string' && metaOf(schema).isPath) owner![key] = resolve(folder, value);
+    else if (value instanceof Object && 'path' in value) value.path = resolve(folder, String(value.path));
+  }
+}

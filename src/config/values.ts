@@ -1,0 +1,79 @@
+// The kinds of value that configuration sections are made of.
+import ipaddr from 'ipaddr.js';
+import * as z from 'zod';
+import { type Endpoint, parseEndpoint } from './endpoint.ts';
+
+export function isOff(value: unknown): boolean {
+  return value === false || (typeof value === 'string' && value.toLowerCase() === 'off');
+}
+
+/** A value read by `parse`, which throws an error that says how to mend it. */
+export function parsed<T>(parse: (value: unknown) => T): z.ZodType<T, unknown> {
+  return z.unknown().transform((value, context) => {
+    try {
+      return parse(value);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: (error as Error).message });
+      return z.NEVER;
+    }
+  });
+}
+
+export const text = z.string('must be text; put it in quotes').trim().min(1, 'must not be empty');
+
+/** Relative to the configuration file's folder, once loaded. */
+export const path = text.meta({ isPath: true });
+
+export const flag = parsed((value): boolean => {
+  if (/^(true|yes|on)$/i.test(String(value))) return true;
+  if (/^(false|no|off)$/i.test(String(value))) return false;
+  throw new Error('must be true or false');
+});
+
+export function amount(min: number, max: number): z.ZodNumber {
+  const mend = `must be a number from ${min} to ${max}`;
+  return z.number(mend).min(min, mend).max(max, mend);
+}
+
+export function count(min: number, max: number): z.ZodNumber {
+  return amount(min, max).int('must be a whole number');
+}
+
+export function choice<const T extends string>(...choices: T[]): z.ZodType<T, unknown> {
+  return parsed((value) => {
+    const found = choices.find((candidate) => candidate === String(value).toLowerCase());
+    if (!found) throw new Error(`must be one of ${choices.join(', ')}`);
+    return found;
+  });
+}
+
+/** One value may stand without brackets. */
+export function list<T>(item: z.ZodType<T, unknown>): z.ZodType<T[], unknown> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+export const endpoint = parsed(parseEndpoint);
+
+export const listener = parsed((value): Endpoint | undefined => (isOff(value) ? undefined : parseEndpoint(value)));
+
+/** The section of a listener, where `off` alone stands for `listen: off`. */
+export function listenerSection<T>(section: z.ZodType<T, unknown>): z.ZodType<T, unknown> {
+  return z.preprocess((value) => (isOff(value) ? { listen: 'off' } : value), section).prefault({});
+}
+
+/** An address or a CIDR block, kept in CIDR form. */
+export const network = parsed((value): string => {
+  const written = String(value).replace(/[[\]]/g, '');
+  if (ipaddr.isValidCIDR(written)) return written;
+  if (ipaddr.IPv4.isValidFourPartDecimal(written)) return `${written}/32`;
+  if (ipaddr.IPv6.isValid(written)) return `${written}/128`;
+  throw new Error('must be an IP address or a network such as 192.0.2.0/24');
+});
+
+export function url(...schemes: string[]): z.ZodType<string, unknown> {
+  return parsed((value) => {
+    const written = String(value);
+    if (schemes.some((scheme) => written.startsWith(`${scheme}://`))) return written;
+    throw new Error(`must begin with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
+  });
+}

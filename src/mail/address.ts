@@ -1,0 +1,42 @@
+import { domainToASCII } from 'node:url';
+
+const NON_ASCII = /[^\x00-\x7f]/;
+
+/** The form in which addresses and domains are compared: lower case, with the domain in punycode. */
+export function normaliseAddress(address: string): string {
+  const lower = address.trim().toLowerCase().replace(/\.$/, '');
+  if (!NON_ASCII.test(lower)) return lower;
+  const domainStart = lower.lastIndexOf('@') + 1;
+  const domain = lower.slice(domainStart);
+  return lower.slice(0, domainStart) + (domainToASCII(domain) || domain);
+}
+
+export function domainOf(address: string): string {
+  const at = address.lastIndexOf('@');
+  return at < 0 ? '' : address.slice(at + 1);
+}
+
+/** The mailbox behind an address: normalised, and without its `+extension`. */
+export function mailboxOf(address: string): string {
+  return normaliseAddress(address).replace(/^([^+@"]+)\+[^@]*@/, '$1@');
+}
+
+/** The list entries that would match an address, most specific first: itself, its mailbox, its domain and parents. */
+export function patternsOf(address: string): string[] {
+  if (address === '') return [];
+  const normal = normaliseAddress(address);
+  const patterns = [normal, mailboxOf(normal)];
+  // No real domain is longer (RFC 1035 section 2.3.4), and the cap bounds the work.
+  const labels = domainOf(normal).slice(-255).split('.');
+  for (let i = 0; i < labels.length; i++) patterns.push(labels.slice(i).join('.'));
+  return patterns;
+}
+
+/** Reads a list entry: an address, or a domain (also as `@domain` or `*@domain`), which covers its subdomains. */
+export function parsePattern(written: string): string {
+  const bare = written.trim().replace(/^<(.*)>$/, '$1');
+  const pattern = normaliseAddress(bare.replace(/^(\*?@)?(\*?\.)?/, ''));
+  if (/^([^\s\p{Cc}@*<>,]{1,128}@)?[a-z0-9_-]+(\.[a-z0-9_-]+)*$/u.test(pattern) && pattern.length <= 320)
+    return pattern;
+  throw new Error('must be one address such as news@example.com, or one domain such as example.com');
+}
