@@ -1,0 +1,80 @@
+// DNS blocklists, RFC 5782.
+import ipaddr from 'ipaddr.js';
+import type { Reason } from '../mail/reason.ts';
+import { isAbsent, type Lookup } from './dns.ts';
+
+export interface Blocklist {
+  zone: string;
+  kind: 'address' | 'domain';
+  weight: number;
+}
+
+/** What to look up: the client's address if it is public, and the registered domains that the sender names. */
+export interface Suspects {
+  address: string[];
+  domain: string[];
+}
+
+type Listing = 'listed' | 'clear' | 'refused' | 'unknown';
+
+export function createBlocklists(
+  lists: Blocklist[],
+  warn: (text: string) => void,
+): (suspects: Suspects, lookup: Lookup) => Promise<Reason[]> {
+  const faults = new Map<Blocklist, string>();
+
+  function noteFault(list: Blocklist, fault: string): void {
+    if (fault === (faults.get(list) ?? '')) return;
+    faults.set(list, fault);
+    warn(`The blocklist ${list.zone} ${fault ? `is ignored: ${fault}` : 'works again'}.`);
+  }
+
+  async function consult(list: Blocklist, suspects: string[], lookup: Lookup): Promise<Reason[]> {
+    if (suspects.length === 0) return [];
+    const isOfAddresses = list.kind === 'address';
+    const ask = (name: string): Promise<Listing> =>
+      listingOf(`${isOfAddresses ? reversed(name) : name}.${list.zone}`, lookup);
+    // The test entries of section 5 come from the cache nearly always. Domain lists differ in the one they list.
+    const [never, always, ...listings] = await Promise.all([
+      ask(isOfAddresses ? '127.0.0.1' : 'invalid'),
+      isOfAddresses ? ask('127.0.0.2') : ('listed' as const),
+      ...suspects.map(ask),
+    ]);
+    if (never === 'unknown' || always === 'unknown') return [];
+    const fault = faultOf(never, always);
+    noteFault(list, fault);
+    const listed = suspects.find((_, i) => listings[i] === 'listed');
+    if (fault || !listed) return [];
+    const text = `The ${isOfAddresses ? 'sending server' : 'domain'} ${listed} is listed by ${publicName(list.zone)}.`;
+    return [{ id: `blocklist-${list.kind}`, text, weight: list.weight }];
+  }
+
+  return async (suspects, lookup) =>
+    (await Promise.all(lists.map((list) => consult(list, suspects[list.kind], lookup)))).flat();
+}
+
+function faultOf(never: Listing, always: Listing): string {
+  if (never === 'refused' || always === 'refused')
+    return 'it answers with an error code, as many lists do to queries through a public resolver';
+  if (never === 'listed') return 'it lists everything';
+  return always === 'clear' ? 'it lacks the standard test entry, so it may be misspelt or closed' : '';
+}
+
+async function listingOf(name: string, lookup: Lookup): Promise<Listing> {
+  try {
+    const answers = (await lookup(name, 'A')) as string[];
+    return answers.every((answer) => /^127\.(?!255\.255\.|0\.0\.(?:1|255)$)/.test(answer)) ? 'listed' : 'refused';
+  } catch (error) {
+    return isAbsent(error) ? 'clear' : 'unknown';
+  }
+}
+
+function reversed(address: string): string {
+  const bytes = ipaddr.process(address).toByteArray();
+  return (bytes.length === 4 ? bytes : [...Buffer.from(bytes).toString('hex')]).reverse().join('.');
+}
+
+/** Paid lists put the subscriber's key in the zone's first label, and recipients can read reasons. */
+function publicName(zone: string): string {
+  return zone.replace(/^[^.]{16,}\.(?=.*\.)/, '');
+}
