@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 // Each file in commands/ is one command. Only the one that is called gets loaded, which keeps start-up short.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { Command } from 'commander';
 import { UserError } from '../config/user-error.ts';
+import { VERSION } from '../config/version.ts';
 
 export interface CommandModule {
   define(command: Command): void;
@@ -17,8 +18,7 @@ function acceptConfigOption(command: Command): void {
   command.commands.forEach(acceptConfigOption);
 }
 
-const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
-const program = new Command('postern').description('A spam filter for Postfix').version(version);
+const program = new Command('postern').description('A spam filter for Postfix').version(VERSION);
 program.showHelpAfterError('Add --help for the options.');
 for (const name of calledName ? [calledName] : allNames) {
   const module: CommandModule = await import(new URL(`${name}.js`, commandsFolder).href);

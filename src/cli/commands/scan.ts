@@ -1,0 +1,63 @@
+import { isIP } from 'node:net';
+import type { Command } from 'commander';
+import { loadConfig } from '../../config/load.ts';
+import { UserError } from '../../config/user-error.ts';
+import { decide, listReasons, sendersOf } from '../../filter/decide.ts';
+import { formatProbability } from '../../filter/marks.ts';
+import { mailboxOf } from '../../mail/address.ts';
+import { readMessages } from '../../mail/mailboxes.ts';
+import { formatReason } from '../format.ts';
+import { withOfflineScanner } from '../offline-scan.ts';
+import { printable, printLine } from '../output.ts';
+
+interface Options {
+  config?: string;
+  json?: boolean;
+  trustAuthResults?: boolean;
+  recipient?: string;
+  sender: string;
+  client?: string;
+}
+
+const REASONS_SHOWN = 4;
+
+export function define(command: Command): void {
+  command
+    .description("print each message's probability, action and reasons")
+    .argument('<path...>', 'an .eml file, a folder of them, a Maildir, an mbox, or - for standard input')
+    .option('--json', 'one JSON object a message')
+    .option('--trust-auth-results', 'believe the topmost Authentication-Results header, for archived mail')
+    .option('--recipient <address>', "apply this recipient's thresholds, lists and feedback")
+    .option('--sender <address>', 'the envelope sender', '')
+    .option('--client <ip>', 'check SPF, DKIM, DMARC and blocklists as if it came from this address now')
+    .action(scan);
+}
+
+async function scan(
+  paths: string[],
+  { config, json, trustAuthResults, recipient, sender, client }: Options,
+): Promise<void> {
+  if (client && !isIP(client)) throw new UserError(`--client must be an IP address, not "${client}"`);
+  const envelope = client ? { sender, recipients: [], client: { address: client } } : undefined;
+  await withOfflineScanner(loadConfig(config), async ({ scanner, policies, scanAll }) => {
+    const policy = recipient ? policies.of(recipient) : policies.general;
+    for await (const [{ source }, result] of scanAll(readMessages(paths), {
+      envelope,
+      trustTopmostResults: trustAuthResults,
+    })) {
+      const probability = recipient ? scanner.probabilityFor(mailboxOf(recipient), result) : result.probability;
+      const choice = decide(
+        probability,
+        sendersOf(result.content.identity.from, sender, result.authentication),
+        policy,
+      );
+      const { action } = choice;
+      const reasons = [...listReasons([choice]), ...result.reasons];
+      if (json) await printLine(JSON.stringify({ source, probability, action, reasons }));
+      else {
+        const why = reasons.slice(0, REASONS_SHOWN).map(formatReason).join('; ');
+        await printLine(printable(`${formatProbability(probability)}  ${action.padEnd(10)}  ${source}  ${why}`));
+      }
+    }
+  });
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { formatEndpoint } from '../../config/endpoint.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Door } from '../../filter/door.ts';
+import { startExpiry } from '../../filter/expiry.ts';
+import { startService } from '../../filter/service.ts';
+import { within } from '../../runtime/deadline.ts';
+import { createLog } from '../../runtime/log.ts';
+import { checkDoors, type DoorName, loadDoors } from '../doors.ts';
+import { reload } from '../reload.ts';
+
+/** Under systemd's default of 90 s. A sender that is cut off after this has had no 250, and tries again. */
+const STOP_WAIT_MS = 60_000;
+
+export function define(command: Command): void {
+  command.description('run the filter').action((options: { config?: string }) => serve(loadConfig(options.config)));
+}
+
+async function serve(config: Config): Promise<void> {
+  checkDoors(config);
+  const log = createLog(config.logLevel);
+  const stopSignal = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
+  const openDoors = loadDoors(config);
+  const starting = startService(config, log).then(async (service) => ({ service, doors: await openDoors(service) }));
+  let lastReload: Promise<unknown> = Promise.resolve();
+  process.on('SIGHUP', () => {
+    lastReload = lastReload.then(() => starting).then(({ service, doors }) => reload(service, [...doors.values()]));
+  });
+
+  const { service, doors } = await starting;
+  const stopExpiry = startExpiry(service);
+  const listening = Object.fromEntries([...doors].map(([name, { address }]) => [name, formatEndpoint(address)]));
+  process.stdout.write(welcome(config, doors));
+  log.info({ config: config.file, ...listening, trial: !config.upstream || undefined }, 'listening');
+
+  await stopSignal;
+  log.info('stopping once the messages in flight are done');
+  stopExpiry();
+  await within(STOP_WAIT_MS, Promise.all([lastReload, ...[...doors.values()].map((door) => door.close())]));
+  await service.close();
+  log.info('stopped');
+  process.exit(0);
+}
+
+function welcome(config: Config, doors: Map<DoorName, Door>): string {
+  const lines = [`Postern is running on ${config.file ?? 'its defaults'}.`];
+  for (const door of doors.values()) lines.push(`  ${door.description}`);
+  if (config.mode === 'observe') lines.push('Observing only: everything is delivered, untagged.');
+  const smtp = doors.get('smtp');
+  if (smtp && !config.upstream) {
+    const postern = process.env.npm_lifecycle_event ? 'npx postern' : 'postern';
+    lines.push(
+      `On trial: there is no upstream, so mail is delivered to the Maildir ${join(config.stateDir, 'Maildir')}.`,
+      'To send it a message, from another terminal:',
+      `  ${postern} demo${config.file ? ` --config ${config.file}` : ''}`,
+      `  swaks --server ${formatEndpoint(smtp.address)} --to you@example.com`,
+    );
+  }
+  return `${lines.join('\n')}\n`;
+}

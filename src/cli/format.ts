@@ -1,0 +1,39 @@
+import { formatProbability } from '../filter/marks.ts';
+import type { Reason } from '../mail/reason.ts';
+import type { Summary } from '../store/summary.ts';
+import { formatTable } from './output.ts';
+
+export function formatReason({ text, weight }: Reason): string {
+  const sentence = text.replace(/\.$/, '');
+  return weight === 0 ? sentence : `${sentence} (${weight > 0 ? '+' : ''}${weight.toFixed(1)})`;
+}
+
+/** Local time, to the second. */
+export function formatTime(time: number): string {
+  const offsetMs = new Date(time).getTimezoneOffset() * 60_000;
+  return new Date(time - offsetMs).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+export function withIsoTime<T extends { time: number }>(record: T): Omit<T, 'time'> & { time: string } {
+  return { ...record, time: new Date(record.time).toISOString() };
+}
+
+/** One message at length, with `more` rows of label and value. */
+export function describeSummary(summary: Summary, more: string[][]): string {
+  const { client, from } = summary;
+  return formatTable([
+    ['Id', summary.id],
+    ['Time', formatTime(summary.time)],
+    ['From', `${from.name} <${from.address}>`.trim()],
+    ['Envelope sender', `<${summary.sender}>`],
+    ['Client', client ? `${client.name ?? 'unknown'} [${client.address}]` : 'unknown'],
+    ['Subject', summary.subject],
+    ...more,
+    ['Probability', formatProbability(summary.probability)],
+    ...summary.reasons.map((reason, index) => [index === 0 ? 'Reasons' : '', formatReason(reason)]),
+  ]);
+}

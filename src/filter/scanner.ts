@@ -1,0 +1,114 @@
+// Joins the content verdict, cached or not, with the evidence about the sender into one probability.
+import { createHash } from 'node:crypto';
+import type { Cache } from '../cache/cache.ts';
+import type { Config } from '../config/schema.ts';
+import { VERSION } from '../config/version.ts';
+import { contentOf } from '../mail/content.ts';
+import type { Envelope } from '../mail/envelope.ts';
+import type { Reason } from '../mail/reason.ts';
+import type { ModelFiles } from '../model/files.ts';
+import { probabilityOf } from '../model/probability.ts';
+import type { SiteModel } from '../model/site.ts';
+import type { Authentication } from '../sender/authentication-result.ts';
+import { readAuthenticationResults } from '../sender/authentication-results.ts';
+import { weighSender } from '../sender/evidence.ts';
+import type { ContentVerdict, Examiner } from './examiner.ts';
+import { LARGE_MESSAGE_BYTES } from './examiner-pool.ts';
+import type { Learning } from './learning/learning.ts';
+
+export interface Scan {
+  probability: number;
+  logOdds: number;
+  /** Weightiest first. */
+  reasons: Reason[];
+  content: ContentVerdict;
+  /** The results that the verdict rests on. */
+  authentication?: Authentication;
+  /** The results of our own checks, for our Authentication-Results header. */
+  ownAuthentication?: Authentication;
+  isCached: boolean;
+}
+
+export interface ScanOptions {
+  /** Given for live mail, whose sender is checked in the DNS. */
+  envelope?: Envelope;
+  trustTopmostResults?: boolean;
+}
+
+export interface ScannerParts {
+  config: Config;
+  model: ModelFiles;
+  examiner: Examiner;
+  knownDomains?: { has(domain: string): boolean };
+  cache?: Cache<ContentVerdict>;
+  learning?: Learning;
+  warn(text: string): void;
+}
+
+const GTUBE_REASON: Reason = { id: 'gtube', text: 'It holds the GTUBE test string.', weight: 100 };
+
+const totalWeight = (reasons: Reason[]): number => reasons.reduce((sum, { weight }) => sum + weight, 0);
+
+export class Scanner {
+  private readonly parts: ScannerParts;
+  private site?: SiteModel;
+
+  constructor(parts: ScannerParts) {
+    this.parts = parts;
+  }
+
+  async scan(raw: Buffer, { envelope, trustTopmostResults }: ScanOptions = {}): Promise<Scan> {
+    const { config, cache, examiner, learning, knownDomains } = this.parts;
+    const site = this.followSite();
+    // Hashing a large message would stall this thread, and it is seldom seen twice.
+    const key = cache && raw.length <= LARGE_MESSAGE_BYTES ? this.cacheKeyOf(raw) : undefined;
+    const cached = key ? await cache?.get(key) : undefined;
+
+    const trust = trustTopmostResults ? 'topmost' : config.trustedAuthServers;
+    const believed = trust.length > 0 ? readAuthenticationResults(raw, trust) : undefined;
+    const needsDns = config.dns.enabled && (!believed || config.dns.blocklists.length > 0);
+    const toCheck = needsDns ? envelope : undefined;
+    const findings = cached && !toCheck ? {} : await examiner.examine(raw, !cached, toCheck);
+    findings.warnings?.forEach(this.parts.warn);
+    const content = cached ?? findings.content!;
+    if (key && !cached && site === this.site) cache?.set(key, content);
+
+    const ownAuthentication = findings.sender?.authentication;
+    const authentication = believed ?? ownAuthentication;
+    const added = [...weighSender(content.identity, authentication, knownDomains), ...(findings.sender?.reasons ?? [])];
+    if (learning) added.push(...learning.evidence(content, authentication, content.logOdds + totalWeight(added)));
+    const logOdds = content.logOdds + totalWeight(added);
+    const reasons = [...content.reasons, ...added].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+    if (content.hasGtube) reasons.unshift(GTUBE_REASON);
+    const probability = content.hasGtube ? 1 : probabilityOf(logOdds);
+    return {
+      probability,
+      logOdds,
+      reasons,
+      content,
+      authentication,
+      ownAuthentication,
+      isCached: cached !== undefined,
+    };
+  }
+
+  /** The probability for one recipient, after their own feedback. */
+  probabilityFor(mailbox: string, scan: Scan): number {
+    const personal = this.parts.learning?.personal(mailbox, scan.content, scan.authentication, scan.logOdds) ?? [];
+    if (personal.length === 0 || scan.content.hasGtube) return scan.probability;
+    return probabilityOf(scan.logOdds + totalWeight(personal));
+  }
+
+  private followSite(): SiteModel | undefined {
+    const site = this.parts.learning?.site;
+    if (site !== this.site) this.parts.examiner.useSite(site);
+    this.site = site;
+    return site;
+  }
+
+  private cacheKeyOf(raw: Buffer): string {
+    const { model } = this.parts;
+    const versions = `${VERSION} ${model.version} ${this.site?.version}\n`;
+    return createHash('sha256').update(versions).update(contentOf(raw, model.extraHeaders)).digest('base64url');
+  }
+}

@@ -1,0 +1,30 @@
+import type { Config } from '../config/schema.ts';
+import { type ModelFiles, readModelFiles } from '../model/files.ts';
+import { createLog, type Log } from '../runtime/log.ts';
+import { openStore, type Store } from '../store/store.ts';
+import { type Learning, openLearning } from './learning/learning.ts';
+
+/** Enough to work on stored mail, without scanning any. */
+export interface Site {
+  /** The current one; read it anew for each message. */
+  readonly config: Config;
+  readonly log: Log;
+  readonly store: Store;
+  readonly learning: Learning;
+}
+
+/** Opens the site for the length of one command. */
+export async function withSite<T>(config: Config, work: (site: Site) => Promise<T>, model?: ModelFiles): Promise<T> {
+  const log = createLog('warn');
+  const store = await openStore(config, log);
+  try {
+    const learning = await openLearning(config, model ?? readModelFiles(config.model), store, log);
+    try {
+      return await work({ config, log, store, learning });
+    } finally {
+      await learning.close();
+    }
+  } finally {
+    await store.close();
+  }
+}
