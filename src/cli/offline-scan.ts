@@ -25,7 +25,7 @@ const MAX_BYTES_IN_FLIGHT = 16 << 20;
 export async function withOfflineScanner<T>(config: Config, work: (offline: OfflineScanner) => Promise<T>): Promise<T> {
   const model = readModelFiles(config.model);
   const setup = { model, dns: config.dns };
-  const knownDomains = config.knownDomains ? await loadKnownDomains(config.knownDomains) : undefined;
+  const knownDomains = config.knownDomains ? loadKnownDomains(config.knownDomains) : undefined;
 
   async function run(site?: Site): Promise<T> {
     await site?.store.changes.refresh();

@@ -54,6 +54,12 @@ export function list<T>(item: z.ZodType<T, unknown>): z.ZodType<T[], unknown> {
 
 export const endpoint = parsed(parseEndpoint);
 
+export const hostAndPort = parsed((value): { host: string; port: number } => {
+  const address = parseEndpoint(value);
+  if ('path' in address) throw new Error('must be host:port');
+  return address;
+});
+
 export const listener = parsed((value): Endpoint | undefined => (isOff(value) ? undefined : parseEndpoint(value)));
 
 /** The section of a listener, where `off` alone stands for `listen: off`. */

@@ -2,8 +2,8 @@
 import { ACTIONS, type Action, actionFor } from '../config/thresholds.ts';
 import { domainOf, normaliseAddress, patternsOf } from '../mail/address.ts';
 import type { Reason } from '../mail/reason.ts';
-import type { Authentication } from '../sender/authentication-result.ts';
 import type { Policy, SenderList } from './policy.ts';
+import type { Scan } from './scanner.ts';
 
 /** The list patterns that a message's senders match, most specific first. */
 export interface Senders {
@@ -17,18 +17,12 @@ export interface Choice {
   list?: 'allow' | 'block';
 }
 
-export function sendersOf(from: string, envelopeSender: string, authentication: Authentication | undefined): Senders {
-  const fromPatterns = patternsOf(from);
-  const envelopePatterns = patternsOf(envelopeSender);
-  const isOf = (address: string, domain: string | undefined): boolean =>
-    domain !== undefined && domainOf(normaliseAddress(address)) === normaliseAddress(domain);
-  const spfDomain = authentication?.spf?.result === 'pass' ? authentication.spf.domain : undefined;
+export function sendersOf({ content, provenFrom = '', authentication }: Scan, envelopeSender: string): Senders {
+  const spf = authentication?.spf;
+  const isEnvelopeProven = spf?.result === 'pass' && spf.domain === domainOf(normaliseAddress(envelopeSender));
   return {
-    claimed: [...fromPatterns, ...envelopePatterns],
-    proven: [
-      ...(isOf(from, authentication?.authenticatedDomain) ? fromPatterns : []),
-      ...(isOf(envelopeSender, spfDomain) ? envelopePatterns : []),
-    ],
+    claimed: [provenFrom, content.identity.from, envelopeSender].flatMap(patternsOf),
+    proven: [provenFrom, isEnvelopeProven ? envelopeSender : ''].flatMap(patternsOf),
   };
 }
 

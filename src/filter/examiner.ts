@@ -8,7 +8,7 @@ import type { ModelFiles } from '../model/files.ts';
 import { openModel } from '../model/kinds.ts';
 import { applySiteModel, digestOf, type SiteModel } from '../model/site.ts';
 import { asBuffer } from '../runtime/thread.ts';
-import type { Authentication } from '../sender/authentication-result.ts';
+import type { SenderChecks, SenderFindings } from '../sender/checks.ts';
 import { identityOf, type SenderIdentity } from '../sender/identity.ts';
 
 /** All that depends on the content alone, and may therefore be cached. */
@@ -19,11 +19,6 @@ export interface ContentVerdict {
   subject: string;
   identity: SenderIdentity;
   digest: string;
-}
-
-export interface SenderFindings {
-  authentication: Authentication | undefined;
-  reasons: Reason[];
 }
 
 export interface Findings {
@@ -47,15 +42,13 @@ export interface Examiner {
   examine(raw: Uint8Array, wantsContent: boolean, envelope?: Envelope): Promise<Findings>;
 }
 
-type CheckSender = (raw: Buffer, envelope: Envelope) => Promise<SenderFindings>;
-
 const MAX_SUBJECT_LENGTH = 300;
 
 export function createExaminer({ model: files, dns }: ExaminerSetup): Examiner {
   const loading = openModel(files);
   const warnings: string[] = [];
   let currentSite: SiteModel | undefined;
-  let senderChecks: Promise<CheckSender> | undefined;
+  let senderChecks: Promise<SenderChecks> | undefined;
   // The failure reaches whoever calls next.
   loading.catch(() => {});
 
@@ -76,15 +69,11 @@ export function createExaminer({ model: files, dns }: ExaminerSetup): Examiner {
     };
   }
 
-  async function loadSenderChecks(): Promise<CheckSender> {
-    const { createSenderChecks } = await import('../sender/checks.ts');
-    const checks = createSenderChecks({ ...dns, timeoutMs: dns.timeoutSeconds * 1000 }, (text) => warnings.push(text));
-    return (raw, envelope) => checks.check(raw, envelope);
-  }
-
   async function checkSender(raw: Buffer, envelope: Envelope): Promise<SenderFindings> {
-    senderChecks ??= loadSenderChecks();
-    return (await senderChecks)(raw, envelope);
+    senderChecks ??= import('../sender/checks.ts').then(({ createSenderChecks }) =>
+      createSenderChecks({ ...dns, timeoutMs: dns.timeoutSeconds * 1000 }, (text) => warnings.push(text)),
+    );
+    return (await senderChecks).check(raw, envelope);
   }
 
   return {

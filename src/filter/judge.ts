@@ -78,7 +78,7 @@ export async function judge(service: Service, pipeline: Pipeline, arrival: Arriv
 
 function decideForEach({ scanner, policies }: Pipeline, arrival: Arrival, scan: Scan): RecipientDecision[] {
   const { sender, recipients } = arrival.envelope;
-  const senders = sendersOf(scan.content.identity.from, sender, scan.authentication);
+  const senders = sendersOf(scan, sender);
   const decisions = (recipients.length > 0 ? recipients : ['']).map((address): RecipientDecision => {
     const own = address ? scanner.probabilityFor(mailboxOf(address), scan) : scan.probability;
     const { action, list } = decide(own, senders, address ? policies.of(address) : policies.general);

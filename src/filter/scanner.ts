@@ -9,9 +9,11 @@ import type { Reason } from '../mail/reason.ts';
 import type { ModelFiles } from '../model/files.ts';
 import { probabilityOf } from '../model/probability.ts';
 import type { SiteModel } from '../model/site.ts';
+import { authenticatedSender } from '../sender/addresses.ts';
+import { readAuthenticationResults } from '../sender/authentication-header.ts';
 import type { Authentication } from '../sender/authentication-result.ts';
-import { readAuthenticationResults } from '../sender/authentication-results.ts';
 import { weighSender } from '../sender/evidence.ts';
+import { type KnownDomains, knownDomainRank } from '../sender/known-domains.ts';
 import type { ContentVerdict, Examiner } from './examiner.ts';
 import { LARGE_MESSAGE_BYTES } from './examiner-pool.ts';
 import type { Learning } from './learning/learning.ts';
@@ -26,6 +28,8 @@ export interface Scan {
   authentication?: Authentication;
   /** The results of our own checks, for our Authentication-Results header. */
   ownAuthentication?: Authentication;
+  /** The From address, when its domain vouches for the message. */
+  provenFrom?: string;
   isCached: boolean;
 }
 
@@ -39,7 +43,7 @@ export interface ScannerParts {
   config: Config;
   model: ModelFiles;
   examiner: Examiner;
-  knownDomains?: { has(domain: string): boolean };
+  knownDomains?: KnownDomains;
   cache?: Cache<ContentVerdict>;
   learning?: Learning;
   warn(text: string): void;
@@ -75,21 +79,16 @@ export class Scanner {
 
     const ownAuthentication = findings.sender?.authentication;
     const authentication = believed ?? ownAuthentication;
-    const added = [...weighSender(content.identity, authentication, knownDomains), ...(findings.sender?.reasons ?? [])];
+    const known = knownDomains && { has: (domain: string) => knownDomainRank(knownDomains, domain) !== undefined };
+    const added = [...weighSender(content.identity, authentication, known), ...(findings.sender?.reasons ?? [])];
     if (learning) added.push(...learning.evidence(content, authentication, content.logOdds + totalWeight(added)));
     const logOdds = content.logOdds + totalWeight(added);
     const reasons = [...content.reasons, ...added].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
     if (content.hasGtube) reasons.unshift(GTUBE_REASON);
     const probability = content.hasGtube ? 1 : probabilityOf(logOdds);
-    return {
-      probability,
-      logOdds,
-      reasons,
-      content,
-      authentication,
-      ownAuthentication,
-      isCached: cached !== undefined,
-    };
+    const provenFrom = authenticatedSender(raw, authentication);
+    const isCached = cached !== undefined;
+    return { probability, logOdds, reasons, content, authentication, ownAuthentication, provenFrom, isCached };
   }
 
   /** The probability for one recipient, after their own feedback. */

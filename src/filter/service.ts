@@ -57,7 +57,7 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
   async function assemble(config: Config, model: ModelFiles, starting: Promise<ExaminerPool>): Promise<Generation> {
     const examiner = await starting;
     try {
-      const knownDomains = config.knownDomains ? await loadKnownDomains(config.knownDomains) : undefined;
+      const knownDomains = config.knownDomains ? loadKnownDomains(config.knownDomains) : undefined;
       const cache = await openCache<ContentVerdict>(config, log);
       const warn = (text: string): void => log.warn(text);
       const scanner = new Scanner({ config, model, examiner, knownDomains, cache, learning, warn });

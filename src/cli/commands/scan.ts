@@ -46,11 +46,7 @@ async function scan(
       trustTopmostResults: trustAuthResults,
     })) {
       const probability = recipient ? scanner.probabilityFor(mailboxOf(recipient), result) : result.probability;
-      const choice = decide(
-        probability,
-        sendersOf(result.content.identity.from, sender, result.authentication),
-        policy,
-      );
+      const choice = decide(probability, sendersOf(result, sender), policy);
       const { action } = choice;
       const reasons = [...listReasons([choice]), ...result.reasons];
       if (json) await printLine(JSON.stringify({ source, probability, action, reasons }));

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { amount, endpoint, list, text, url } from '../values.ts';
+import { amount, hostAndPort, list, text, url } from '../values.ts';
 
 export const storageKeys = {
   database: z
@@ -14,9 +14,9 @@ export const storageKeys = {
         .describe(
           'The verdict cache; without `redis` it is in the process. Its password and TLS also serve Sentinel and Cluster.',
         ),
-      sentinels: list(endpoint).prefault([]).describe('Sentinels to ask for the master.'),
+      sentinels: list(hostAndPort).prefault([]).describe('Sentinels to ask for the master.'),
       masterName: text.prefault('mymaster').describe('The name under which they know it.'),
-      cluster: list(endpoint).prefault([]).describe('Some nodes of a Redis Cluster.'),
+      cluster: list(hostAndPort).prefault([]).describe('Some nodes of a Redis Cluster.'),
     })
     .optional(),
   cache: z
