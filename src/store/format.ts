@@ -24,7 +24,7 @@ async function readVersion(db: Database, engine: Engine): Promise<number> {
   const lookup =
     engine === 'sqlite'
       ? sql`select 1 from sqlite_master where name = 'counters'`
-      : sql`select 1 where to_regclass('counters') is not null`;
+      : sql`select 1 from pg_tables where tablename = 'counters' and schemaname = current_schema()`;
   if ((await lookup.execute(db)).rows.length === 0) return 0;
   const row = await db.selectFrom('counters').select('value').where('name', '=', 'format').executeTakeFirstOrThrow();
   if (row.value <= FORMAT_VERSION) return row.value;

@@ -1,8 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, it } from 'vitest';
 
-const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', '/usr/lib/postgresql/15/bin'];
+const POSTGRES = '/usr/lib/postgresql';
+const postgresFolders = existsSync(POSTGRES)
+  ? readdirSync(POSTGRES).map((version) => join(POSTGRES, version, 'bin'))
+  : [];
+const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', ...postgresFolders];
 
 export function findProgram(name) {
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));

@@ -1,0 +1,67 @@
+# Postern's configuration. The values that are not commented out are the defaults, and
+# docs/configuration.md lists every key. Copy this file to ./postern.yaml or
+# /etc/postern/postern.yaml, or name it with --config. SIGHUP reloads it.
+
+# Where the database, the quarantine and what was learned are kept. Paths start from this file's folder.
+stateDir: ./state
+
+# "observe" records what would happen and delivers everything.
+mode: filter
+
+# An action applies when the probability of spam is at or above its threshold: 0 to 1, or off.
+# `postern tune` shows what a change would have done to past mail.
+thresholds:
+  tag: 0.9 # deliver with X-Spam-Flag: YES
+  quarantine: 0.99 # hold for review
+  reject: off # refuse with a 550
+
+# Text such as "[SPAM]" before the subject of tagged mail. It breaks DKIM signatures.
+subjectTag: off
+
+# Addresses and domains. An allow entry counts only when SPF or DKIM proves the sender.
+allow: []
+block: []
+
+# Other thresholds and lists for a recipient domain or address:
+# overrides:
+#   example.com:
+#     thresholds: { tag: 0.8 }
+#   abuse@example.com:
+#     thresholds: { tag: off, quarantine: off }
+#     block: [noise.example]
+
+# Each listener takes host:port, or off.
+smtp:
+  listen: 127.0.0.1:2525
+milter:
+  listen: off # such as 127.0.0.1:8891, or the path of a Unix socket
+http:
+  listen: 127.0.0.1:8025 # review page, API and metrics
+scanApi:
+  listen: off # Rspamd's protocol, such as 127.0.0.1:11333
+
+# Postfix's private listener, which `postern init` sets up. Without it Postern is on trial,
+# and delivers to a Maildir in stateDir.
+# upstream:
+#   address: 127.0.0.1:10025
+#   identity: xclient # or proxy, xforward
+
+# SPF, DKIM and DMARC.
+dns:
+  enabled: true
+
+# Authenticated mail from these domains is trusted more. `postern known-domains` downloads a list.
+# knownDomains: ./domains.txt
+
+# A model made by `postern train`, in place of the shipped one:
+# model: ./my-model
+
+# Held mail expires at this age, and only once someone has been told of it.
+quarantine:
+  retentionDays: 30
+
+# For several nodes. Without these, the cache is in the process and the database is SQLite.
+# redis:
+#   url: redis://127.0.0.1
+# database:
+#   url: postgres://postern@127.0.0.1/postern
