@@ -1,0 +1,53 @@
+// /healthz, /readyz and /metrics. They need no login and tell nothing about any message or address.
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
+import { Hono } from 'hono';
+import type { Config } from '../config/schema.ts';
+import type { Service } from '../filter/service.ts';
+
+const CONNECT_TIMEOUT_MS = 2000;
+/** However often we are asked, Postfix and its log see at most one probe in this time. */
+const PROBE_REUSE_MS = 2000;
+const NO_STORE = { 'Cache-Control': 'no-store' };
+
+export function monitoringRoutes(service: Service): Hono {
+  // Loading prom-client takes 30 ms, so it waits until start-up is over.
+  const loading = setImmediate().then(async () => (await import('./metrics.ts')).createMetrics(service));
+  service.events
+    .on('decision', (decision, scan) => loading.then((metrics) => metrics.countDecision(decision, scan)))
+    .on('upstreamError', () => loading.then((metrics) => metrics.upstreamErrors.inc()))
+    .on('fault', () => loading.then((metrics) => metrics.faults.inc()));
+
+  let probe: Promise<boolean> | undefined;
+  function isReady(): Promise<boolean> {
+    probe ??= canTakeMail(service.config).finally(() => setTimeout(() => (probe = undefined), PROBE_REUSE_MS).unref());
+    return probe;
+  }
+
+  return new Hono()
+    .get('/healthz', (context) => context.text('ok\n', 200, NO_STORE))
+    .get('/readyz', async (context) =>
+      (await isReady())
+        ? context.text('ready\n', 200, NO_STORE)
+        : context.text('not ready: Postfix takes no connection at upstream.address\n', 503, NO_STORE),
+    )
+    .get('/metrics', async (context) => {
+      const { registry } = await loading;
+      return context.body(await registry.metrics(), 200, { ...NO_STORE, 'Content-Type': registry.contentType });
+    });
+}
+
+/** Only the proxy depends on another server. Without Redis, the DNS or the database, good mail still flows. */
+async function canTakeMail({ smtp, upstream }: Config): Promise<boolean> {
+  if (!smtp.listen || !upstream) return true;
+  const socket = connect(upstream.address);
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
