@@ -1,5 +1,5 @@
 // The bytes that the content score rests on. Copies of one mailing share them, so they are the key of the cache.
-import { type HeaderField, splitHeaders } from './headers.ts';
+import { fieldValue, type HeaderField, splitHeaders } from './headers.ts';
 
 export const MIME_HEADERS = ['content-type', 'content-transfer-encoding', 'content-disposition'];
 const WHOLE_HEADERS = new Set([
@@ -11,10 +11,14 @@ const WHOLE_HEADERS = new Set([
   'user-agent',
   'x-priority',
   'auto-submitted',
-  'list-id',
 ]);
 /** These differ from copy to copy, so only their presence is content. */
 const PRESENCE_HEADERS = new Set(['in-reply-to', 'list-unsubscribe', 'list-unsubscribe-post', 'list-post']);
+
+/** To differs from copy to copy, so it is content only when it names nobody. */
+export function isUndisclosed(to: string | undefined): boolean {
+  return to !== undefined && /^"?(?:undisclosed|unlisted|recipients)/i.test(to);
+}
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const EMPTY_LINE = Buffer.from('\n');
@@ -47,7 +51,8 @@ export function contentOf(raw: Buffer, extraHeaders: readonly string[]): Buffer 
   // The first line keeps stray lines from being taken for an mbox separator.
   const pieces: Buffer[] = [Buffer.from('From -\n')];
   const kept: Buffer[] = [];
-  let present = '';
+  const to = fields.find((field) => field.name === 'to');
+  let present = to && !extraHeaders.includes('to') && isUndisclosed(fieldValue(head, to)) ? 'to: undisclosed\n' : '';
   for (const { name, start, end } of fields) {
     if (WHOLE_HEADERS.has(name) || extraHeaders.includes(name)) kept.push(head.subarray(start, end));
     else if (PRESENCE_HEADERS.has(name)) present += `${name}:\n`;

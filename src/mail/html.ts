@@ -9,6 +9,10 @@ const MAX_DEPTH = 512;
 const MAX_UNCLOSED = 32;
 const MAX_MARKUP_NAMES = 2000;
 const MAX_LABEL_LENGTH = 200;
+/** Enough of a class name to tell which editor made it. */
+const CLASS_PREFIX_LENGTH = 6;
+const MIN_FILLER_LENGTH = 600;
+const STYLE_SHEET_CRAFT = /@[a-z-]+/g;
 
 export interface RenderedHtml {
   text: string;
@@ -17,6 +21,9 @@ export interface RenderedHtml {
   markup: Set<number>;
   /** Places where a tag or comment stands between two letters. */
   splitWords: number;
+  /** Characters of prose in style sheets, titles and comments. */
+  fillerLength: number;
+  asksForPassword: boolean;
 }
 
 const hashes = (names: string): Set<number> => new Set(names.split(' ').map((name) => hashText(name)));
@@ -33,6 +40,8 @@ const STYLE = hashText('style');
 const HREF = hashText('href');
 const SRC = hashText('src');
 const ACTION = hashText('action');
+const CLASS = hashText('class');
+const TYPE = hashText('type');
 const HIDDEN = hashText('hidden');
 const COLOUR = hashText('color');
 const BGCOLOUR = hashText('bgcolor');
@@ -46,6 +55,8 @@ class HtmlReader {
   text = '';
   hiddenText = '';
   splitWords = 0;
+  fillerLength = 0;
+  asksForPassword = false;
   readonly markup = new Set<number>();
   private readonly html: string;
   private readonly links: LinkList;
@@ -70,7 +81,7 @@ class HtmlReader {
 
   private addText(text: string): void {
     const parent = this.open.at(-1)!;
-    if (UNSHOWN_TAGS.has(parent.tag)) return;
+    if (UNSHOWN_TAGS.has(parent.tag)) return this.passUnshown(text);
     if (isInvisible(parent)) {
       this.hiddenText += text;
       return;
@@ -80,6 +91,11 @@ class HtmlReader {
     if (this.anchor && this.anchor.label.length < MAX_LABEL_LENGTH) this.anchor.label += text;
     this.isAfterLetter = isLowerCase(text.charCodeAt(text.length - 1) | 0x20);
     this.isAfterBreak = this.isAfterMarkup = false;
+  }
+
+  private passUnshown(text: string): void {
+    if (text.length > MIN_FILLER_LENGTH && !/[{<]/.test(text.slice(0, MIN_FILLER_LENGTH))) this.fillerLength += text.length;
+    else for (const [rule] of text.matchAll(STYLE_SHEET_CRAFT)) this.note(hashText(rule));
   }
 
   private passTag(tag: number): void {
@@ -134,6 +150,8 @@ class HtmlReader {
       this.links.add(this.anchor);
     } else if (attribute === SRC && element.tag === IMG) this.links.add(linkTo('image', value));
     else if (attribute === ACTION && element.tag === FORM) this.links.add(linkTo('form', value));
+    else if (attribute === CLASS) this.note(hashText(value, 0, Math.min(value.length, CLASS_PREFIX_LENGTH), CLASS));
+    else if (attribute === TYPE) this.asksForPassword ||= value.toLowerCase() === 'password';
     else if (attribute === HIDDEN) element.isRemoved = true;
     else if (attribute === COLOUR) element.colour = colourOf(value);
     else if (attribute === BGCOLOUR) element.background = colourOf(value);
@@ -162,7 +180,9 @@ class HtmlReader {
     }
   }
 
-  oncomment(): void {
+  oncomment(start: number, end: number): void {
+    if (this.html[start] === '[') this.note(hashText(this.html, start, Math.min(end, start + 8)));
+    else if (end - start > MIN_FILLER_LENGTH) this.passUnshown(this.html.slice(start, end));
     this.isAfterMarkup = true;
   }
 
@@ -181,6 +201,6 @@ export function renderHtml(html: string, links: LinkList): RenderedHtml {
   const tokenizer = new Tokenizer({}, reader);
   tokenizer.write(html);
   tokenizer.end();
-  const { text, hiddenText, markup, splitWords } = reader;
-  return { text, hiddenText, markup, splitWords };
+  const { text, hiddenText, markup, splitWords, fillerLength, asksForPassword } = reader;
+  return { text, hiddenText, markup, splitWords, fillerLength, asksForPassword };
 }

@@ -20,6 +20,8 @@ export interface Part {
   encoding: string;
   filename: string;
   isAttachment: boolean;
+  /** One of several forms of the same text. */
+  isAlternative: boolean;
   /** Inside an attached message, such as the one that a bounce returns. */
   isEnclosed: boolean;
   body: Buffer;
@@ -35,7 +37,7 @@ export interface Structure {
 type Node = InstanceType<typeof MimeNode>;
 
 function plainPart(body: Buffer, isEnclosed: boolean): Part {
-  return { type: 'text/plain', charset: '', encoding: '', filename: '', isAttachment: false, isEnclosed, body };
+  return { type: 'text/plain', charset: '', encoding: '', filename: '', isAttachment: false, isAlternative: false, isEnclosed, body };
 }
 
 function depthOf(node: Node): number {
@@ -129,7 +131,9 @@ class PartCollector {
     }
     const isAttachment = node.disposition === 'attachment';
     const charset = node.charset || '';
-    this.structure.parts.push({ type, charset, encoding, filename, isAttachment, isEnclosed: depth > 0, body });
+    const isAlternative = node.parentNode !== false && node.parentNode.multipart === 'alternative';
+    const isEnclosed = depth > 0;
+    this.structure.parts.push({ type, charset, encoding, filename, isAttachment, isAlternative, isEnclosed, body });
   }
 
   private addUnsplit(bytes: Buffer): void {

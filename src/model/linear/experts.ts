@@ -1,0 +1,20 @@
+// The first stage is one linear classifier for each group of features. Each learns alone, so none can lean on
+// another: the wording must tell spam from ham even where the corpus gives the answer away in its markup.
+export const EXPERTS = ['wording', 'markup', 'links', 'headers'] as const;
+export type Expert = (typeof EXPERTS)[number];
+
+export const BASELINE = 'baseline';
+export const WEIGHTS_FILE = 'weights.bin';
+
+export interface LinearSettings {
+  featureVersion: number;
+  /** What one unit in the file of weights is worth, for each expert. */
+  units: Record<Expert, number>;
+  /** The weights of the baseline, of each signal, and of each expert's verdict for spam and for ham. */
+  blend: Record<string, number>;
+}
+
+/** Looking like good mail is easier to fake than looking like spam, so each side has a weight of its own. */
+export function inputName(expert: Expert, margin: number): string {
+  return `${expert}-${margin > 0 ? 'spam' : 'ham'}`;
+}

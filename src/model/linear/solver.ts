@@ -1,0 +1,84 @@
+// A linear support vector machine with squared hinge loss, by dual coordinate descent (Hsieh and others, 2008).
+import { valueInGroupOf } from '../vector.ts';
+
+const MAX_EPOCHS = 30;
+const TOLERANCE = 0.05;
+
+export interface Row {
+  indices: Int32Array;
+  isSpam: boolean;
+  /** The cost of getting it wrong. */
+  weight: number;
+  /** Numbers of the offsets that apply to it. They soak up what a whole stratum has in common, and are then dropped. */
+  strata: number[];
+}
+
+export const T = { nb: 0.5, smooth: 1, floor: 0.3, crop: 0, crops: 2, cw: 1, ko: 0, kp: 1 };
+
+/** How freely each feature may move: more, the more lopsided it is between ham and spam. */
+function freedomOf(rows: Row[], size: number): Float32Array {
+  const counts = [new Float32Array(size), new Float32Array(size)] as const;
+  const totals = [0, 0];
+  for (const { weight, isSpam } of rows) totals[Number(isSpam)]! += weight;
+  for (const { indices, weight, isSpam } of rows) {
+    const count = counts[isSpam ? 1 : 0];
+    const share = (weight * rows.length) / (2 * totals[Number(isSpam)]!);
+    for (let i = 0; i < indices.length; i++) count[indices[i]!]! += share;
+  }
+  const [ham, spam] = counts;
+  for (let i = 0; i < size; i++) ham[i] = T.floor + (ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + T.smooth) / (ham[i]! + T.smooth))) ** (2 * T.nb));
+  if (T.ko) {
+    const lastO = new Int32Array(size), n = new Float32Array(size);
+    let id = 0, prev = '';
+    for (const r of (rows as any[]).toSorted((a, b) => (a.origin < b.origin ? -1 : a.origin > b.origin ? 1 : 0))) {
+      if (r.origin !== prev) { id++; prev = r.origin; }
+      for (const j of r.indices) if (lastO[j] !== id) { lastO[j] = id; n[j]!++; }
+    }
+    for (let i = 0; i < size; i++) ham[i]! *= (n[i]! / (n[i]! + T.ko)) ** T.kp;
+  }
+  return ham;
+}
+
+/** Weights for indices below `size`. The same rows always give the same weights. */
+export function solve(rows: Row[], size: number, cost: number): Float32Array {
+  const weights = new Float32Array(size);
+  const freedom = freedomOf(rows, size);
+  if (T.crop && size === 1 << 20) {
+    let s = 7;
+    rows = rows.flatMap((r) => r.indices.length < T.crop * 1.5 ? [r] : [r, ...Array.from({length: T.crops}, () => { s = (s * 48271) % 2147483647; const a = s % (r.indices.length - T.crop); return {...r, weight: r.weight * T.cw, indices: r.indices.subarray(a, a + T.crop)}; })]);
+  }
+  const offsets: number[] = [];
+  const duals = new Float64Array(rows.length);
+  const norms = rows.map(({ indices, strata }) => indices.reduce((sum, index) => sum + freedom[index]!, 0) * valueInGroupOf(indices.length) ** 2 + strata.length);
+  const order = rows.map((_, i) => i);
+  let seed = 1;
+  for (let epoch = 0, worst = Number.POSITIVE_INFINITY; epoch < MAX_EPOCHS && worst > TOLERANCE; epoch++) {
+    worst = 0;
+    for (let n = order.length - 1; n >= 0; n--) {
+      seed = (seed * 48271) % 2147483647;
+      const other = seed % (n + 1);
+      const i = order[other]!;
+      order[other] = order[n]!;
+      order[n] = i;
+      // A row that is safely on its side seldom comes back.
+      if (duals[i] === 0 && epoch > 1 && epoch % 3 !== 0) continue;
+      const { indices, isSpam, weight, strata } = rows[i]!;
+      const value = valueInGroupOf(indices.length);
+      let margin = 0;
+      for (let j = 0; j < indices.length; j++) margin += weights[indices[j]!]!;
+      margin *= value;
+      for (const stratum of strata) margin += offsets[stratum] ?? 0;
+      const sign = isSpam ? 1 : -1;
+      const slack = 0.5 / (cost * weight);
+      const gradient = sign * margin - 1 + slack * duals[i]!;
+      const change = Math.max(-duals[i]!, -gradient / (norms[i]! + slack));
+      if (change === 0) continue;
+      worst = Math.max(worst, Math.abs(gradient));
+      duals[i]! += change;
+      const step = sign * change * value;
+      for (let j = 0; j < indices.length; j++) weights[indices[j]!]! += step * freedom[indices[j]!]!;
+      for (const stratum of strata) offsets[stratum] = (offsets[stratum] ?? 0) + sign * change;
+    }
+  }
+  return weights;
+}

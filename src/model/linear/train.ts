@@ -1,0 +1,117 @@
+import { examine, FEATURE_COUNT, FEATURE_VERSION } from '../features.ts';
+import type { TrainedModel } from '../files.ts';
+import type { ReportProgress, Sample } from '../model.ts';
+import { SIGNALS } from '../signals/all.ts';
+import { THEMES } from '../signals/themes.ts';
+import { GROUPS, scoreGroup } from '../vector.ts';
+import { fitBlend, type Prior } from './blend.ts';
+import { BASELINE, EXPERTS, type Expert, inputName, type LinearSettings, WEIGHTS_FILE } from './experts.ts';
+import { type Row, solve } from './solver.ts';
+
+const FOLDS = 5;
+export const COSTS: Record<Expert, number> = { wording: 1, markup: 0.3, links: 0.3, headers: 0.3 };
+export const P = { spread: 0.4, slope: 1 };
+
+/** What a corpus of mixed origin needs to say about a sample, so that its origin is not what gets learned. */
+export interface Example extends Sample {
+  /** Examples of one origin are held out together. The default is the sender. */
+  origin?: string;
+  /** What it has in common with others that is no evidence, such as its language. */
+  strata?: string[];
+  /** How much it counts for the experts, and for the blend. The default is 1. */
+  weight?: number;
+  blendWeight?: number;
+}
+
+export interface Prepared extends Omit<Row, 'indices'> {
+  groups: Record<Expert, Int32Array>;
+  signals: [id: string, strength: number][];
+  origin: string;
+  blendWeight: number;
+}
+
+export function prepare(examples: Example[], report: ReportProgress): Prepared[] {
+  const strataNumbers = new Map<string, number>();
+  const numberOf = (name: string): number => strataNumbers.get(name) ?? strataNumbers.set(name, strataNumbers.size).size - 1;
+  return examples.map(({ message, isSpam, origin, strata = [''], weight = 1, blendWeight = 1 }, i) => {
+    report('Finding features', i + 1, examples.length);
+    const { groups, findings, facts } = examine(message);
+    const sender = facts.sender?.ownsDomain ? facts.sender.host.domain : message.from.address;
+    return {
+      groups,
+      signals: findings.map(({ id, strength }) => [id, strength]),
+      origin: origin ?? (sender || facts.excerpt.slice(0, 100)),
+      strata: strata.map(numberOf),
+      isSpam,
+      weight,
+      blendWeight,
+    };
+  });
+}
+
+/** The fold of each origin. The largest go first, each to the fold that has least of its class. */
+export function dealFolds(members: { origin: string; isSpam: boolean }[], folds: number): Map<string, number> {
+  const origins = new Map<string, { size: number; isSpam: boolean }>();
+  for (const { origin, isSpam } of members) origins.set(origin, { size: (origins.get(origin)?.size ?? 0) + 1, isSpam });
+  const loads = [Array<number>(folds).fill(0), Array<number>(folds).fill(0)];
+  const dealt = new Map<string, number>();
+  for (const [origin, { size, isSpam }] of [...origins].sort((a, b) => b[1].size - a[1].size)) {
+    const load = loads[Number(isSpam)]!;
+    const fold = load.indexOf(Math.min(...load));
+    load[fold]! += Math.sqrt(size);
+    dealt.set(origin, fold);
+  }
+  return dealt;
+}
+
+export function trainExpert(expert: Expert, prepared: Prepared[]): Float32Array {
+  const rows = prepared.map((each) => ({ ...each, indices: each.groups[expert] })).filter((row) => row.indices.length > 0 && row.weight > 0);
+  const { offset, bits } = GROUPS[expert];
+  return solve(rows, offset + (1 << bits), COSTS[expert]);
+}
+
+export function priors(): Map<string, Prior> {
+  const all = new Map<string, Prior>([[BASELINE, { mean: 0, spread: 2 }]]);
+  for (const expert of EXPERTS) {
+    const prior = expert === 'wording' ? { mean: 4, spread: 2 } : { mean: 1, spread: P.slope };
+    all.set(inputName(expert, 1), prior).set(inputName(expert, -1), prior);
+  }
+  for (const { id, prior } of [...SIGNALS, ...THEMES, {id:'length', prior: -0.3}]) all.set(id, { mean: prior, spread: P.spread });
+  return all;
+}
+
+/** The blend sees each expert's verdicts only on origins that the expert did not learn from, which calibrates it. */
+export function heldOutInputs(prepared: Prepared[], report: ReportProgress): Map<string, number>[] {
+  const folds = dealFolds(prepared, FOLDS);
+  const inputs = prepared.map(({ signals }) => new Map([[BASELINE, 1], ...signals]));
+  for (let fold = 0; fold < FOLDS; fold++) {
+    const rest = prepared.filter(({ origin }) => folds.get(origin) !== fold);
+    for (const expert of EXPERTS) {
+      const weights = trainExpert(expert, rest);
+      for (const [i, { origin, groups }] of prepared.entries()) {
+        if (folds.get(origin) !== fold) continue;
+        const margin = scoreGroup(groups[expert], weights);
+        inputs[i]!.set(inputName(expert, margin), margin);
+      }
+    }
+    report('Training', fold + 1, FOLDS + 1);
+  }
+  return inputs;
+}
+
+export function trainLinear(examples: Example[], report: ReportProgress): TrainedModel {
+  const prepared = prepare(examples, report);
+  const inputs = heldOutInputs(prepared, report);
+  const blendRows = prepared.map(({ isSpam, blendWeight }, i) => ({ inputs: inputs[i]!, isSpam, weight: blendWeight }));
+  const blend = fitBlend(blendRows.filter((row) => row.weight > 0), priors());
+  const stored = new Int16Array(FEATURE_COUNT);
+  const units = {} as LinearSettings['units'];
+  for (const expert of EXPERTS) {
+    const weights = trainExpert(expert, prepared);
+    units[expert] = 1 / 512;
+    for (let i = GROUPS[expert].offset; i < weights.length; i++) stored[i] = Math.round(weights[i]! / units[expert]);
+  }
+  report('Training', FOLDS + 1, FOLDS + 1);
+  const settings: LinearSettings = { featureVersion: FEATURE_VERSION, units, blend };
+  return { kind: 'linear', extraHeaders: [], settings, data: { [WEIGHTS_FILE]: new Uint8Array(stored.buffer) } };
+}

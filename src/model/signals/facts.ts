@@ -1,0 +1,104 @@
+// What several signals and feature groups need, worked out once for a message.
+import { type Brand, brandAmong } from '../../mail/brands.ts';
+import { describeHost, type Host, isSharedHost } from '../../mail/domains.ts';
+import type { RenderedHtml } from '../../mail/html.ts';
+import type { Link } from '../../mail/links.ts';
+import type { ParsedMessage } from '../../mail/parse.ts';
+import { plainWords } from '../text/characters.ts';
+import { type Reading, readingOf } from '../text/reading.ts';
+import { type Disguises, WINDOW, Words } from '../text/words.ts';
+import { bearsName, mentions } from './names.ts';
+
+const MAX_NAME_LENGTH = 200;
+const MAX_SUBJECT_LENGTH = 400;
+const FOOTER_LENGTH = 1500;
+
+export interface Sender {
+  local: string;
+  host: Host;
+  /** Its domain is its own, and no mail provider's. */
+  ownsDomain: boolean;
+  isNamedInFrom: boolean;
+  isNamedInText: boolean;
+}
+
+export interface Facts {
+  message: ParsedMessage;
+  reading: Reading;
+  /** The beginning and end of the shown text, in lower case. */
+  excerpt: string;
+  subject: string;
+  name: string;
+  nameWords: string[];
+  brandInName: Brand | undefined;
+  /** Absent when there is no usable From address. */
+  sender: Sender | undefined;
+  /** Sent to many, by its own headers, and not through a discussion list. */
+  isBulk: boolean;
+  isDiscussion: boolean;
+  html: RenderedHtml | undefined;
+  /** Links that can be followed, and the distinct hosts that they lead to. */
+  links: Link[];
+  linkHosts: Host[];
+  images: Link[];
+  imageHosts: Host[];
+  /** Scratch buffers, which the next message overwrites. */
+  subjectWords: Words;
+  bodyWords: Words;
+  headingDisguises: Disguises;
+}
+
+const subjectWords = new Words();
+const bodyWords = new Words();
+
+function hostsOf(links: Link[]): Host[] {
+  return [...new Set(links.map((link) => link.host))].map(describeHost);
+}
+
+function senderOf(address: string, nameWords: string[], text: string): Sender | undefined {
+  const at = address.lastIndexOf('@');
+  if (at < 1 || !/^[^[\]]+\.[^.[\]]{2,}$/.test(address.slice(at + 1, at + 256))) return undefined;
+  const host = describeHost(address.slice(at + 1, at + 256));
+  const ownsDomain = !isSharedHost(host) && host.kind !== 'example';
+  return {
+    local: address.slice(0, Math.min(at, 64)),
+    host,
+    ownsDomain,
+    isNamedInFrom: ownsDomain && bearsName(nameWords, host),
+    isNamedInText: ownsDomain && mentions(text, host),
+  };
+}
+
+export function factsOf(message: ParsedMessage): Facts {
+  const reading = readingOf(message);
+  const { shown } = reading;
+  const ends = shown.length > WINDOW ? `${shown.slice(0, WINDOW - FOOTER_LENGTH)}\n${shown.slice(-FOOTER_LENGTH)}` : shown;
+  const excerpt = ends.toLowerCase();
+  const subject = message.subject.slice(0, MAX_SUBJECT_LENGTH);
+  const name = message.from.name.slice(0, MAX_NAME_LENGTH);
+  const nameWords = plainWords(name);
+  const links = message.links.filter((link) => link.kind !== 'image' && link.host.includes('.'));
+  const images = message.links.filter((link) => link.kind === 'image');
+  const isDiscussion = message.header('list-post') !== undefined;
+  const headingDisguises = subjectWords.read(`${name}\n\n${subject}`).disguises;
+  return {
+    message,
+    reading,
+    excerpt,
+    subject,
+    name,
+    nameWords,
+    brandInName: brandAmong(nameWords),
+    sender: senderOf(message.from.address, nameWords, excerpt),
+    isBulk: !isDiscussion && message.header('list-unsubscribe') !== undefined,
+    isDiscussion,
+    html: message.textParts.find((part) => part.html)?.html,
+    links,
+    linkHosts: hostsOf(links),
+    images,
+    imageHosts: hostsOf(images.filter((image) => image.host)),
+    subjectWords: subjectWords.read(subject),
+    bodyWords: bodyWords.read(shown),
+    headingDisguises,
+  };
+}

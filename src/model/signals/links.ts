@@ -1,0 +1,82 @@
+// Where the links lead.
+import { brandAmong, isDomainOf } from '../../mail/brands.ts';
+import { describeHost, type Host } from '../../mail/domains.ts';
+import type { Facts } from './facts.ts';
+import { looksRandom } from './names.ts';
+import { type Signal, signal } from './signal.ts';
+
+/** Among more hosts than this, as in a newsletter, one odd link means little. */
+const FEW_HOSTS = 6;
+
+function aboutHost(id: string, prior: number, matches: (host: Host, facts: Facts) => unknown, what: string): Signal {
+  return signal(id, prior, (facts) => {
+    const host = facts.linkHosts.length <= FEW_HOSTS && facts.linkHosts.find((each) => matches(each, facts));
+    return host && `A link leads to ${host.name}, ${what}.`;
+  });
+}
+
+function isTracker(host: Host, { sender }: Facts): boolean {
+  if (host.kind === 'mailing-service' || host.domain === sender?.host.domain) return true;
+  return /^(?:click|links?|track\w*|trk|url\w*|e?mail|[a-z]{1,2})\d*(?:\.|$)|\.ct$|safelinks/.test(host.subdomain);
+}
+
+function findMismatch(facts: Facts): string | undefined {
+  for (const link of facts.links) {
+    const shown = /^\s*(?:https?:\/\/|(?=www\.))([a-z\d.-]+\.[a-z]{2,})/i.exec(link.label)?.[1];
+    if (!shown) continue;
+    const real = describeHost(link.host);
+    if (describeHost(shown.toLowerCase()).label === real.label || isTracker(real, facts)) continue;
+    return `A link shows ${shown} but leads to ${real.name}.`;
+  }
+  return undefined;
+}
+
+function borrowsBrand(host: Host): boolean {
+  const brand = host.kind !== 'mailing-service' && brandAmong(`${host.subdomain}.${host.label}`.split(/[.-]/));
+  return !!brand && brand.name.length > 3 && !isDomainOf(brand, host);
+}
+
+const countOf = (hosts: Host[], kind: Host['kind']): number => new Set(hosts.filter((host) => host.kind === kind).map((host) => host.domain)).size;
+
+export const LINK_SIGNALS: Signal[] = [
+  signal('link-mismatch', 2, findMismatch),
+  aboutHost('link-to-address', 1.8, ({ kind, name }) => (kind === 'address' || /^\d+[.-]\d+[.-]\d+[.-]\d+\./.test(name)) && !/^(?:10|127|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./.test(name), 'a bare network address'),
+  aboutHost('link-shortener', 1.2, ({ kind }) => kind === 'shortener', 'a shortener that hides the destination'),
+  aboutHost('link-free-hosting', 1.8, ({ kind, name }) => kind === 'free-hosting' && !/(?:github|gitlab|readthedocs)\.io$|githubusercontent/.test(name), 'where anyone can put up a page'),
+  aboutHost('link-throwaway', 1.2, ({ kind }) => kind === 'throwaway', 'whose suffix is mostly used for throwaway names'),
+  aboutHost('link-random', 1.2, ({ kind, label }) => kind !== 'mailing-service' && looksRandom(label), 'whose name looks random'),
+  aboutHost('link-borrowed-brand', 1.5, borrowsBrand, 'which borrows a brand that does not own it'),
+  aboutHost('link-lure-name', 1.2, ({ label }, { sender }) => !(sender?.isNamedInFrom && sender.host.label === label) && label.includes('-') && /secur|verif|login|signin|account|confirm|update|claim|unlock|billing/.test(label), 'which is named to look like a sign-in page'),
+  signal('link-disguised', 2, ({ links }) => {
+    const link = links.find(({ url }) => /^https?:\/\/[^/?#]*(?:\.[^/?#]*@|%)|^(?:hT|Ht[a-z]*[A-Z]|htT)|^https?:\/\/(?:www\.)?google\.[a-z.]+\/amp\//.test(url));
+    return link && `A link to ${link.host} is written so as to hide where it leads.`;
+  }),
+  signal('link-carries-address', 1, ({ links, isBulk, isDiscussion }) => !isBulk && !isDiscussion && links.some(({ url }) => /#[^/#]*@[\w-]+\.\w/.test(url)) && 'A link passes an email address to its page, as false sign-in pages need.'),
+  signal('links-elsewhere', 0.7, (facts) => {
+    const { sender, linkHosts, isDiscussion, html } = facts;
+    if (!sender?.ownsDomain || isDiscussion || !html || linkHosts.length === 0 || linkHosts.length > 2) return undefined;
+    return !linkHosts.some((host) => host.label === sender.host.label || isTracker(host, facts) || host.kind === 'example') && `No link leads to the sender's domain, ${sender.host.domain}.`;
+  }),
+  signal('one-destination', 0.8, ({ links }) => {
+    const anchors = links.filter((link) => link.kind === 'anchor');
+    return anchors.length >= 3 && anchors.every((link) => link.url === anchors[0]!.url) && `All ${anchors.length} links lead to the same page.`;
+  }),
+  signal('bare-tracking-links', 1, ({ links, linkHosts, html }) => html && links.length >= 2 && linkHosts.length <= 2 && /^(?:www)?$/.test(linkHosts[0]!.subdomain) && links.every(({ url }) => /^http:\/\/[^/]+\/.{12}/.test(url)) && 'Every link is an unencrypted one to the same bare domain.'),
+  signal('borrowed-images', 1.2, ({ imageHosts }) => {
+    const host = imageHosts.length <= 3 && imageHosts.find(({ kind }) => kind === 'picture-dump');
+    return host && `Its pictures are kept at ${host.domain}, where anyone can put or take one.`;
+  }),
+  signal('mailing-service', -1, ({ linkHosts, imageHosts }) => {
+    const host = [...linkHosts, ...imageHosts].find(({ kind }) => kind === 'mailing-service');
+    return host && `It was made with an established mailing service, ${host.domain}.`;
+  }),
+  signal('social-links', -0.7, ({ linkHosts }) => countOf(linkHosts, 'social') >= 2 && "It links to the sender's pages on social networks."),
+  signal('own-hosts', -0.6, ({ sender, linkHosts, imageHosts }) => {
+    const own = [...linkHosts, ...imageHosts].filter((host) => host.domain === sender?.host.domain && !/^(?:www)?$/.test(host.subdomain));
+    return own.length > 0 && (sender!.isNamedInFrom || sender!.isNamedInText) && `Its links or pictures use the sender's own hosts, such as ${own[0]!.name}.`;
+  }),
+  signal('many-destinations', -0.7, ({ links }) => {
+    const count = links.length < 10 ? 0 : new Set(links.map((link) => link.label)).size;
+    return count >= 10 && `It has ${count} differently labelled links, as a real newsletter does.`;
+  }),
+];

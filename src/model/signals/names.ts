@@ -1,0 +1,62 @@
+// Whether a name looks made up, and whether it is the name of a domain.
+import type { Host } from '../../mail/domains.ts';
+
+/** Pairs of consonants that meet within or between words of the major languages written in Latin letters. */
+const COMMON_PAIRS = new Set(
+  `bb bl br bs cc ch ck cl cr cs ct cz db dd dg dl dm dn dr ds dt dw dz ff fl fr fs ft gb gd gg gh gl gm gn gr gs gt hb hl hm hn hr
+   hs ht hw kb kh kk kl km kn kr ks kt kw lb lc ld lf lg lh lk ll lm ln lp ls lt lv lw mb mc ml mm mn mp ms nb nc nd nf ng
+   nh nj nk nl nm nn np ns nt nv nw nz pf ph pl pp pr ps pt rb rc rd rf rg rh rk rl rm rn rp rr rs rt rv rw rz sb sc sd sf sg
+   sh sk sl sm sn sp sq ss st sv sw sz tb tc tf tg th tl tm tn tp tr ts tt tv tw tz wl wn wr ws xc xp xt zh zk zn zw zz`.split(/\s+/),
+);
+const VOWELS = 'aeiouy';
+
+export function looksRandom(name: string): boolean {
+  if (name.length < 6 || name.startsWith('xn--')) return false;
+  let oddPairs = 0;
+  let switches = 0;
+  for (let i = 1; i < name.length; i++) {
+    const before = name[i - 1]!;
+    const after = name[i]!;
+    if (before < '0' || after < '0' || before === '_' || after === '_') continue;
+    if (before <= '9' !== after <= '9') switches++;
+    else if (before > '9' && !VOWELS.includes(before) && !VOWELS.includes(after) && !COMMON_PAIRS.has(before + after)) oddPairs++;
+  }
+  return switches >= 4 || (oddPairs >= 3 && oddPairs * 5 >= name.length);
+}
+
+const GENERIC_WORDS = new Set(
+  `the and for from your our via team support service services mail email news newsletter info online shop store customer
+   care account accounts security alert alerts update updates notice notification notifications center help admin group
+   official daily member members rewards billing order orders delivery com net org inc web`.split(/\s+/),
+);
+
+/** "Acme Tools" bears acme.com, getacme.com and acmetools.com, and "British Airways" bears ba.com. */
+export function bearsName(words: string[], { label }: Host): boolean {
+  const squashed = label.replaceAll('-', '');
+  if (squashed.length < 2) return false;
+  if (words.includes(squashed) || (squashed.length > 3 && words.join('').includes(squashed))) return true;
+  const telling = words.filter((word) => word.length > 2 && !GENERIC_WORDS.has(word));
+  const covered = telling.reduce((sum, word) => sum + (squashed.includes(word) ? word.length : 0), 0);
+  if (covered >= 3 && covered * 2.5 >= squashed.length) return true;
+  const initials = words.map((word) => word[0]).join('');
+  return initials.includes(squashed) || (telling.length > 2 && squashed.startsWith(telling.map((word) => word[0]).join('')));
+}
+
+/** Whether lower-case text names the domain's owner in words, as "Acme Tools" does acmetools.com. */
+export function mentions(text: string, { label }: Host): boolean {
+  const name = label.replaceAll('-', '');
+  if (name.length < 3) return false;
+  const opening = name.slice(0, 2);
+  for (let start = text.indexOf(opening); start >= 0; start = text.indexOf(opening, start + 2)) {
+    let position = start + 2;
+    let matched = 2;
+    while (matched < name.length && position < start + 2 * name.length) {
+      const character = text[position++];
+      if (character === name[matched]) matched++;
+      else if (!character || !" -'’&\u00a0".includes(character)) break;
+    }
+    if (matched < name.length || /[\w@./]/.test(text[start - 1] ?? '')) continue;
+    if (!/^(\.?[a-z]{2}|@)/.test(text.slice(position, position + 3))) return true;
+  }
+  return false;
+}

@@ -1,0 +1,51 @@
+// Finds the themes' phrases among the hashed words of a text.
+import { joinHashes } from '../../mail/hash.ts';
+import { Words } from '../text/words.ts';
+import { THEMES, type Theme } from './themes.ts';
+
+const FIRST_WORD_BITS = 16;
+
+/** By the hash of a phrase. The beginning of a longer phrase is there too, without a theme. */
+const themeOf = new Map<number, Theme | undefined>();
+const isFirstWord = new Uint8Array(1 << FIRST_WORD_BITS);
+const slotOf = (hash: number): number => hash >>> (32 - FIRST_WORD_BITS);
+
+function addPhrase(phrase: string, theme: Theme, words: Words): void {
+  let prefixes = [0];
+  for (const choices of phrase.trim().split(' ')) {
+    prefixes = choices.split('/').flatMap((choice) => {
+      const { count, hashes } = words.read(choice);
+      return prefixes.map((prefix) => {
+        if (prefix === 0) isFirstWord[slotOf(hashes[0]!)] = 1;
+        let hash = prefix;
+        for (let i = 0; i < count; i++) {
+          hash = joinHashes(hash, hashes[i]!);
+          themeOf.set(hash, themeOf.get(hash));
+        }
+        return hash;
+      });
+    });
+  }
+  for (const hash of prefixes) themeOf.set(hash, theme);
+}
+
+const scratch = new Words();
+for (const theme of THEMES) for (const phrase of theme.phrases.split(',')) addPhrase(phrase, theme, scratch);
+
+/** For each theme that is there, its distinct phrases as they are written. */
+export type Phrases = Map<Theme, Map<number, string>>;
+
+export function findPhrases({ count, hashes, starts, ends }: Words, text: string, found: Phrases): void {
+  for (let first = 0; first < count; first++) {
+    if (!isFirstWord[slotOf(hashes[first]!)]) continue;
+    for (let last = first, hash = 0; last < count; last++) {
+      hash = joinHashes(hash, hashes[last]!);
+      if (!themeOf.has(hash)) break;
+      const theme = themeOf.get(hash);
+      if (!theme) continue;
+      found.set(theme, (found.get(theme) ?? new Map()).set(hash, text.slice(starts[first], ends[last])));
+      first = last;
+      break;
+    }
+  }
+}
