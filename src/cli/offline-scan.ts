@@ -28,6 +28,7 @@ export async function withOfflineScanner<T>(config: Config, work: (offline: Offl
   const knownDomains = config.knownDomains ? loadKnownDomains(config.knownDomains) : undefined;
 
   async function run(site?: Site): Promise<T> {
+    await site?.learning.fitter.fitIfModelIsNew();
     await site?.store.changes.refresh();
     const policies = new Policies(config, (await site?.store.lists.entries()) ?? []);
     const parts = { config, model, knownDomains, learning: site?.learning, warn: console.warn };

@@ -6,7 +6,8 @@ import { parseMessage } from '../mail/parse.ts';
 import type { Reason } from '../mail/reason.ts';
 import type { ModelFiles } from '../model/files.ts';
 import { openModel } from '../model/kinds.ts';
-import { applySiteModel, digestOf, type SiteModel } from '../model/site.ts';
+import { applySiteModel, type SiteModel } from '../model/site.ts';
+import { digestOf, sketchOf } from '../model/site-fingerprint.ts';
 import { asBuffer } from '../runtime/thread.ts';
 import type { SenderChecks, SenderFindings } from '../sender/checks.ts';
 import { identityOf, type SenderIdentity } from '../sender/identity.ts';
@@ -19,6 +20,7 @@ export interface ContentVerdict {
   subject: string;
   identity: SenderIdentity;
   digest: string;
+  sketch: string;
 }
 
 export interface Findings {
@@ -65,7 +67,8 @@ export function createExaminer({ model: files, dns }: ExaminerSetup): Examiner {
       hasGtube: message.hasGtube,
       subject,
       identity: identityOf(message),
-      digest: digestOf(message),
+      digest: digestOf(raw, message),
+      sketch: sketchOf(message),
     };
   }
 

@@ -145,7 +145,7 @@ function record({ store, log, events }: Service, decision: Decision, isCached: b
 /** A logged-in user's mail is not scanned, but it may not carry our headers either. */
 function passOutgoing(service: Service, { envelope, raw, door }: Arrival, id: string): Verdict {
   function finish(result: { queueId?: string; failure?: string } = {}): void {
-    if (!result.failure) service.learning.noteOutgoing(envelope);
+    if (!result.failure) service.learning.noteOutgoing(envelope, raw);
     service.log.info({ id, door, user: envelope.user, ...result }, 'passed mail from a logged-in user');
   }
   const edits = planEdits(raw, service.config);

@@ -1,11 +1,11 @@
 // The headers that we add to a message, and the forged copies of them that we take out.
 import type { Config } from '../config/schema.ts';
+import type { Authentication } from '../mail/authentication.ts';
 import { type HeaderEdits, safeHeader } from '../mail/edits.ts';
 import type { Client } from '../mail/envelope.ts';
 import { fieldValue, type HeaderField, splitHeaders } from '../mail/headers.ts';
 import type { Reason } from '../mail/reason.ts';
 import { authservIdOf, formatAuthenticationResults } from '../sender/authentication-header.ts';
-import type { Authentication } from '../sender/authentication-result.ts';
 
 type Header = HeaderEdits['add'][number];
 

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import type { Cache } from '../cache/cache.ts';
 import type { Config } from '../config/schema.ts';
 import { VERSION } from '../config/version.ts';
+import type { Authentication } from '../mail/authentication.ts';
 import { contentOf } from '../mail/content.ts';
 import type { Envelope } from '../mail/envelope.ts';
 import type { Reason } from '../mail/reason.ts';
@@ -11,7 +12,6 @@ import { probabilityOf } from '../model/probability.ts';
 import type { SiteModel } from '../model/site.ts';
 import { authenticatedSender } from '../sender/addresses.ts';
 import { readAuthenticationResults } from '../sender/authentication-header.ts';
-import type { Authentication } from '../sender/authentication-result.ts';
 import { weighSender } from '../sender/evidence.ts';
 import { type KnownDomains, knownDomainRank } from '../sender/known-domains.ts';
 import type { ContentVerdict, Examiner } from './examiner.ts';
@@ -81,19 +81,20 @@ export class Scanner {
     const authentication = believed ?? ownAuthentication;
     const known = knownDomains && { has: (domain: string) => knownDomainRank(knownDomains, domain) !== undefined };
     const added = [...weighSender(content.identity, authentication, known), ...(findings.sender?.reasons ?? [])];
-    if (learning) added.push(...learning.evidence(content, authentication, content.logOdds + totalWeight(added)));
+    const provenFrom = authenticatedSender(raw, authentication);
+    if (learning)
+      added.push(...learning.evidence({ content, provenFrom, logOdds: content.logOdds + totalWeight(added) }));
     const logOdds = content.logOdds + totalWeight(added);
     const reasons = [...content.reasons, ...added].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
     if (content.hasGtube) reasons.unshift(GTUBE_REASON);
     const probability = content.hasGtube ? 1 : probabilityOf(logOdds);
-    const provenFrom = authenticatedSender(raw, authentication);
     const isCached = cached !== undefined;
     return { probability, logOdds, reasons, content, authentication, ownAuthentication, provenFrom, isCached };
   }
 
   /** The probability for one recipient, after their own feedback. */
   probabilityFor(mailbox: string, scan: Scan): number {
-    const personal = this.parts.learning?.personal(mailbox, scan.content, scan.authentication, scan.logOdds) ?? [];
+    const personal = this.parts.learning?.personal(mailbox, scan) ?? [];
     if (personal.length === 0 || scan.content.hasGtube) return scan.probability;
     return probabilityOf(scan.logOdds + totalWeight(personal));
   }

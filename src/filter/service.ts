@@ -13,7 +13,7 @@ import type { Arrival, Verdict } from './door.ts';
 import type { ContentVerdict } from './examiner.ts';
 import { ExaminerPool } from './examiner-pool.ts';
 import { judge, type Pipeline } from './judge.ts';
-import { openLearning } from './learning/learning.ts';
+import { Learning } from './learning/learning.ts';
 import { Policies } from './policy.ts';
 import { Scanner } from './scanner.ts';
 import type { Site } from './site.ts';
@@ -50,7 +50,7 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
   const firstPool = startPool(firstConfig, firstModel);
   firstPool.catch(() => {});
   const store = await openStore(firstConfig, log, { waitForPostgres: true });
-  const learning = await openLearning(firstConfig, firstModel, store, log);
+  const learning = new Learning(firstConfig, firstModel, store, log);
   const events = new EventEmitter<ServiceEvents>();
   let listEntries: ListEntry[] = [];
 
@@ -80,6 +80,7 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
     current.policies = new Policies(current.config, listEntries);
   });
   await store.changes.catchUp();
+  learning.fitter.keepFitted();
 
   const service: RunningService = {
     log,

@@ -2,7 +2,7 @@ import type { Config } from '../config/schema.ts';
 import { type ModelFiles, readModelFiles } from '../model/files.ts';
 import { createLog, type Log } from '../runtime/log.ts';
 import { openStore, type Store } from '../store/store.ts';
-import { type Learning, openLearning } from './learning/learning.ts';
+import { Learning } from './learning/learning.ts';
 
 /** Enough to work on stored mail, without scanning any. */
 export interface Site {
@@ -18,7 +18,7 @@ export async function withSite<T>(config: Config, work: (site: Site) => Promise<
   const log = createLog('warn');
   const store = await openStore(config, log);
   try {
-    const learning = await openLearning(config, model ?? readModelFiles(config.model), store, log);
+    const learning = new Learning(config, model ?? readModelFiles(config.model), store, log);
     try {
       return await work({ config, log, store, learning });
     } finally {

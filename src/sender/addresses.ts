@@ -1,13 +1,14 @@
 // Addresses that trust may rest on. Unlike a mail client, this reads nothing into a header that is ambiguous.
+
+import type { Authentication } from '../mail/authentication.ts';
 import { fieldValue, type HeaderField, splitHeaders } from '../mail/headers.ts';
-import type { Authentication } from './authentication-result.ts';
 import { domainOfAddress } from './domain-names.ts';
 import { QUOTED_STRING, splitClauses } from './header-syntax.ts';
 
 const MAX_FROM_BYTES = 2048;
 
 /** Lower case with an ASCII domain, or undefined if the text is not one plain address. */
-export function normalizeAddress(text: string): string | undefined {
+export function plainAddressOf(text: string): string | undefined {
   const localPart = /^([^\s@<>"\p{Cc}]{1,128})@[^@]+$/u.exec(text)?.[1];
   const domain = domainOfAddress(text);
   return localPart && domain ? `${localPart.toLowerCase()}@${domain}` : undefined;
@@ -18,7 +19,7 @@ export function addressesIn(value: string): (string | undefined)[] {
   return splitClauses(value, ',;')
     .map(({ text }) => text.replace(QUOTED_STRING, '""').trim())
     .filter((mailbox) => mailbox.includes('@'))
-    .map((mailbox) => normalizeAddress(/^[^<>]*<([^<>]*)>$/.exec(mailbox)?.[1]?.trim() ?? mailbox));
+    .map((mailbox) => plainAddressOf(/^[^<>]*<([^<>]*)>$/.exec(mailbox)?.[1]?.trim() ?? mailbox));
 }
 
 /** The address in From, if there is exactly one: with several, a reader may be shown another than we checked. */

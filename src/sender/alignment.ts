@@ -1,6 +1,6 @@
 // Identifier alignment, RFC 7489 section 3.1.
-import type { Authentication, CheckResult } from './authentication-result.ts';
-import { organizationOf } from './domain-names.ts';
+import type { Authentication, CheckResult } from '../mail/authentication.ts';
+import { organisationOf } from './domain-names.ts';
 
 export const DMARC_POLICIES = ['none', 'quarantine', 'reject'] as const;
 
@@ -10,7 +10,7 @@ export interface Strictness {
 }
 
 export function isAligned(domain: string, fromDomain: string, isStrict = false): boolean {
-  return domain === fromDomain || (!isStrict && organizationOf(domain) === organizationOf(fromDomain));
+  return domain === fromDomain || (!isStrict && organisationOf(domain) === organisationOf(fromDomain));
 }
 
 /** The results of the checks that speak for the From domain. */

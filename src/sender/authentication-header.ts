@@ -1,9 +1,10 @@
 // The Authentication-Results header, RFC 8601.
+
+import type { Authentication, CheckResult } from '../mail/authentication.ts';
 import { fieldValue, splitHeaders } from '../mail/headers.ts';
 import { soleFromAddress } from './addresses.ts';
 import { DMARC_POLICIES, withAuthenticatedDomain } from './alignment.ts';
-import type { Authentication, CheckResult } from './authentication-result.ts';
-import { domainOfAddress, normalizeDomain } from './domain-names.ts';
+import { domainOfAddress, hostNameOf } from './domain-names.ts';
 import { type Clause, QUOTED_STRING, splitClauses } from './header-syntax.ts';
 
 const MAX_HEADERS = 10;
@@ -66,7 +67,7 @@ function readClauses(clauses: Clause[]): Authentication {
     if (method === 'spf') {
       const mailFrom = domainOfAddress(property('smtp.mailfrom') ?? '');
       if (mailFrom) results.spf ??= { result, domain: mailFrom };
-      else heloSpf ??= { result, domain: normalizeDomain(property('smtp.helo') ?? '') };
+      else heloSpf ??= { result, domain: hostNameOf(property('smtp.helo') ?? '') };
     } else if (method === 'dkim') {
       results.dkim.push({ result, domain: domainOfAddress(property('header.d') ?? property('header.i') ?? '') });
     } else if (method === 'dmarc') {
@@ -92,10 +93,10 @@ function resultOf(word: string | undefined): CheckResult {
 /** The header's value, folded with CRLF. Nothing but checked domain names is copied from the message. */
 export function formatAuthenticationResults(hostname: string, { spf, dkim, dmarc }: Authentication): string {
   const clause = (method: string, property: string, check: { result: CheckResult; domain: string }): string => {
-    const domain = normalizeDomain(check.domain);
+    const domain = hostNameOf(check.domain);
     return `${method}=${check.result}${domain && ` ${property}=${domain}`}`;
   };
-  const clauses = [normalizeDomain(hostname) || 'localhost'];
+  const clauses = [hostNameOf(hostname) || 'localhost'];
   if (spf) clauses.push(clause('spf', 'smtp.mailfrom', spf));
   clauses.push(...(dkim.length > 0 ? dkim.map((check) => clause('dkim', 'header.d', check)) : ['dkim=none']));
   if (dmarc)

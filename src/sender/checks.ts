@@ -1,16 +1,16 @@
 // SPF, DKIM, DMARC and blocklists for one message, under one deadline.
 import ipaddr from 'ipaddr.js';
 import { describeError } from '../config/user-error.ts';
+import type { Authentication } from '../mail/authentication.ts';
 import type { Client, Envelope } from '../mail/envelope.ts';
 import { type HeaderBlock, splitHeaders } from '../mail/headers.ts';
 import type { Reason } from '../mail/reason.ts';
 import { soleFromAddress } from './addresses.ts';
 import { alignedResults, DMARC_POLICIES, type Strictness, withAuthenticatedDomain } from './alignment.ts';
-import type { Authentication } from './authentication-result.ts';
 import { type Blocklist, createBlocklists } from './blocklists.ts';
 import { checkDkim } from './dkim.ts';
 import { createDns, type DnsSession, isAbsent, type Lookup } from './dns.ts';
-import { domainOfAddress, normalizeDomain, organizationOf } from './domain-names.ts';
+import { domainOfAddress, hostNameOf, organisationOf } from './domain-names.ts';
 import { mailauth } from './mailauth.ts';
 
 export interface SenderCheckOptions {
@@ -47,8 +47,8 @@ export function createSenderChecks(options: SenderCheckOptions, warn: (text: str
       try {
         const from = soleFromAddress(raw, headers.fields);
         const fromDomain = from && domainOfAddress(from);
-        const named = [fromDomain ?? '', domainOfAddress(envelope.sender), normalizeDomain(client?.helo ?? '')];
-        const domains = new Set(named.filter((domain) => /\.[a-z]/.test(domain)).map(organizationOf));
+        const named = [fromDomain ?? '', domainOfAddress(envelope.sender), hostNameOf(client?.helo ?? '')];
+        const domains = new Set(named.filter((domain) => /\.[a-z]/.test(domain)).map(organisationOf));
         const [authentication, reasons] = await Promise.all([
           authenticate(raw, headers, fromDomain, envelope.sender, client, session),
           consultBlocklists({ address: client ? [client.address] : [], domain: [...domains] }, session.lookup),
@@ -92,7 +92,7 @@ async function authenticate(
 }
 
 async function checkSpf(sender: string, client: Client, lookup: Lookup): Promise<Authentication['spf']> {
-  const helo = normalizeDomain(client.helo ?? '');
+  const helo = hostNameOf(client.helo ?? '');
   // RFC 7208 section 2.4: a bounce is checked by its HELO name.
   const domain = sender ? domainOfAddress(sender) : helo;
   if (!domain) return { result: 'none', domain };

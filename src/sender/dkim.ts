@@ -1,11 +1,11 @@
 // DKIM (RFC 6376) by mailauth, which is shown only a bounded part of the header.
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
+import type { Authentication, CheckResult } from '../mail/authentication.ts';
 import { fieldValue, type HeaderBlock, type HeaderField } from '../mail/headers.ts';
 import { isAligned } from './alignment.ts';
-import type { Authentication, CheckResult } from './authentication-result.ts';
 import type { DnsSession } from './dns.ts';
-import { normalizeDomain } from './domain-names.ts';
+import { hostNameOf } from './domain-names.ts';
 import { mailauth } from './mailauth.ts';
 
 const MAX_SIGNATURES_READ = 20;
@@ -51,7 +51,7 @@ function readSignature(raw: Buffer, field: HeaderField): Signature {
   const tagList = fieldValue(raw, field, MAX_SIGNATURE_BYTES).replace(/\s+/g, '').toLowerCase().split(';');
   const pairs = tagList.filter(Boolean).map((tag) => tag.split('=', 2) as [string, string?]);
   const tags = new Map(pairs.map(([name, value]) => [name, value ?? '']));
-  const domain = normalizeDomain(tags.get('d') ?? '');
+  const domain = hostNameOf(tags.get('d') ?? '');
   const selector = tags.get('s') ?? '';
   const signedNames = tags.get('h')?.split(':') ?? [];
   // mailauth checks none of these. With l=, anyone may add to the body of a message that still verifies.
@@ -95,7 +95,7 @@ async function verify(
     const { results } = await mailauth().dkimVerify(source, { resolver: dns.lookup });
     return results
       .filter(({ signingDomain }) => signingDomain)
-      .map(({ signingDomain, status }) => ({ result: resultOf(status), domain: normalizeDomain(signingDomain!) }));
+      .map(({ signingDomain, status }) => ({ result: resultOf(status), domain: hostNameOf(signingDomain!) }));
   } catch {
     return allAre(dns.isExpired() ? 'temperror' : 'permerror', signatures);
   }

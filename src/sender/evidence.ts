@@ -1,5 +1,5 @@
+import type { Authentication } from '../mail/authentication.ts';
 import type { Reason } from '../mail/reason.ts';
-import type { Authentication } from './authentication-result.ts';
 import type { SenderIdentity } from './identity.ts';
 
 /** What authentication adds to the log-odds of the content. */

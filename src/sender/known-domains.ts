@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { describeError, UserError } from '../config/user-error.ts';
-import { normalizeDomain, organizationOf } from './domain-names.ts';
+import { hostNameOf, organisationOf } from './domain-names.ts';
 
 /** Plain data, so that it can be sent to a worker thread without a copy. */
 export interface KnownDomains {
@@ -23,7 +23,7 @@ const ROW =
 const NO_CONTENT = /^[\s"',;|]*(?:#|$)/;
 
 /** Reads one domain a line, or a CSV such as Majestic's or Tranco's, best known first. */
-export function loadKnownDomains(path: string): KnownDomains {
+export function loadKnownDomains(path: string, name = path): KnownDomains {
   const seed = randomInt(2 ** 32);
   let hashes = new Uint32Array(1 << 12);
   let size = 0;
@@ -33,7 +33,7 @@ export function loadKnownDomains(path: string): KnownDomains {
   for (const lines of readLines(path)) {
     for (const line of lines) {
       lineNumber++;
-      const domain = normalizeDomain(ROW.exec(line.slice(0, 512))?.[1] ?? '');
+      const domain = hostNameOf(ROW.exec(line.slice(0, 512))?.[1] ?? '');
       if (domain) {
         if (2 * size === hashes.length) {
           const full = hashes;
@@ -48,9 +48,9 @@ export function loadKnownDomains(path: string): KnownDomains {
     }
   }
   const expected = 'It should be UTF-8 text with one domain a line, or the CSV of Majestic or Tranco.';
-  if (size === 0) throw new UserError(`The known domains list ${path} holds no domains. ${expected}`);
+  if (size === 0) throw new UserError(`The known domains list ${name} holds no domains. ${expected}`);
   if (unreadable > size * MAX_UNREADABLE_SHARE)
-    throw new UserError(`The known domains list ${path} has no domain on ${firstUnreadable}. ${expected}`);
+    throw new UserError(`The known domains list ${name} has no domain on ${firstUnreadable}. ${expected}`);
 
   const slots = new Uint32Array(new SharedArrayBuffer(8 * Math.ceil(size / LOAD_FACTOR)));
   for (let row = 0; row < size; row++) {
@@ -64,7 +64,7 @@ export function loadKnownDomains(path: string): KnownDomains {
 /** The place on the list, from 1, of a normalised domain or of the registered domain above it. */
 export function knownDomainRank({ slots, seed }: KnownDomains, domain: string): number | undefined {
   const rankOf = (name: string): number => slots[findSlot(slots, hashName(name, seed), hashName(name, ~seed)) + 1]!;
-  return rankOf(organizationOf(domain)) || rankOf(domain) || undefined;
+  return rankOf(organisationOf(domain)) || rankOf(domain) || undefined;
 }
 
 function findSlot(slots: Uint32Array, placeHash: number, checkHash: number): number {

@@ -1,7 +1,7 @@
 // The parts of mailauth that we use. They cost 20 MB a thread, so they are loaded by the first message that needs them.
 import { createRequire } from 'node:module';
 import type { Readable } from 'node:stream';
-import type { CheckResult } from './authentication-result.ts';
+import type { CheckResult } from '../mail/authentication.ts';
 import type { Lookup } from './dns.ts';
 
 interface Mailauth {

@@ -1,23 +1,14 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { rmSync, symlinkSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readMessages } from '../../src/mail/mailboxes.ts';
 import { splitMbox } from '../../src/mail/mailboxes-mbox.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { folderWith } from '../learning/mail.ts';
 
 const MESSAGE = 'Subject: one\n\nHello\n';
 const FROM_LINE = 'From ann@example.org Mon Jan  5 10:00:00 2026\n';
-
-function folderWith(files) {
-  const folder = scratchFolder();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return folder;
-}
 
 async function read(folder, name = '') {
   const found = {};

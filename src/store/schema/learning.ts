@@ -1,6 +1,69 @@
-import type { Kysely } from 'kysely';
-import type { Engine } from './columns.ts';
+// Feedback, the weights fitted to it, and the people to whom users have written.
+import type { ColumnDefinitionBuilder, Generated, Kysely } from 'kysely';
+import { bytesType, type Engine, sequencedTable } from './columns.ts';
 
-export type LearningTables = Record<never, never>;
+export type Label = 'spam' | 'ham';
 
-export async function createLearningTables(_db: Kysely<unknown>, _engine: Engine): Promise<void> {}
+export interface LearningTables {
+  feedback: {
+    seq: Generated<number>;
+    digest: string;
+    /** A recipient's mailbox, or SITE. */
+    owner: string;
+    /** Null once undone. The row stays, so that running servers see it go. */
+    label: Label | null;
+    /** Of the topic `learning`, when the row last changed. */
+    revision: number;
+    time: number;
+    source: string;
+    from_address: string;
+    /** The From address, if it was authenticated. */
+    proven_from: string | null;
+    subject: string;
+    sketch: string | null;
+  };
+  feedback_copies: { digest: string; copy: Buffer };
+  /** One row for each base model, so that nodes can be upgraded one at a time. */
+  site_weights: { base: string; feedback_revision: number; time: number; version: string; weights: Buffer | null };
+  correspondents: { address: string; is_trusted: 0 | 1; revision: number; time: number };
+}
+
+const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+const key = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull().primaryKey();
+
+export async function createLearningTables(db: Kysely<unknown>, engine: Engine): Promise<void> {
+  const statements = [
+    sequencedTable(db, engine, 'feedback')
+      .addColumn('digest', 'text', required)
+      .addColumn('owner', 'text', required)
+      .addColumn('label', 'text')
+      .addColumn('revision', 'bigint', required)
+      .addColumn('time', 'bigint', required)
+      .addColumn('source', 'text', required)
+      .addColumn('from_address', 'text', required)
+      .addColumn('proven_from', 'text')
+      .addColumn('subject', 'text', required)
+      .addColumn('sketch', 'text')
+      .addUniqueConstraint('feedback_key', ['digest', 'owner']),
+    db.schema.createIndex('feedback_by_revision').on('feedback').columns(['revision', 'seq']),
+    db.schema
+      .createTable('feedback_copies')
+      .addColumn('digest', 'text', key)
+      .addColumn('copy', bytesType(engine), required),
+    db.schema
+      .createTable('site_weights')
+      .addColumn('base', 'text', key)
+      .addColumn('feedback_revision', 'bigint', required)
+      .addColumn('time', 'bigint', required)
+      .addColumn('version', 'text', required)
+      .addColumn('weights', bytesType(engine)),
+    db.schema
+      .createTable('correspondents')
+      .addColumn('address', 'text', key)
+      .addColumn('is_trusted', 'integer', required)
+      .addColumn('revision', 'bigint', required)
+      .addColumn('time', 'bigint', required),
+    db.schema.createIndex('correspondents_by_revision').on('correspondents').column('revision'),
+  ];
+  for (const statement of statements) await statement.execute();
+}

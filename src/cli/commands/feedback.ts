@@ -1,0 +1,147 @@
+import type { Command } from 'commander';
+import { loadConfig } from '../../config/load.ts';
+import { UserError } from '../../config/user-error.ts';
+import { type Site, withSite } from '../../filter/site.ts';
+import { mailboxOf } from '../../mail/address.ts';
+import { readMessages } from '../../mail/mailboxes.ts';
+import type { FeedbackEntry, FeedbackFilter } from '../../store/feedback.ts';
+import { formatTime, shorten, withIsoTime } from '../format.ts';
+import { refit } from '../learn-mail.ts';
+import { formatTable, printable, printLine } from '../output.ts';
+
+interface Options {
+  config?: string;
+  json?: boolean;
+  all?: boolean;
+  label?: string;
+  pending?: boolean;
+  recipient?: string;
+  source?: string;
+  since?: string;
+  message?: string[];
+}
+
+const ROWS_SHOWN = 50;
+
+export function define(command: Command): void {
+  command.description('list, undo and approve what was learned');
+  const onSite =
+    <Arguments>(work: (site: Site, values: Arguments, options: Options) => Promise<void>) =>
+    (values: Arguments, options: Options): Promise<void> =>
+      withSite(loadConfig(options.config), (site) => work(site, values, options));
+  const selecting = (name: string, description: string): Command =>
+    command
+      .command(name)
+      .description(description)
+      .argument('[id...]')
+      .option('--label <label>', 'only spam, or only ham')
+      .option('--pending', "only recipients' own feedback, which waits for approval")
+      .option('--recipient <address>', "only this recipient's own feedback")
+      .option('--source <source>', 'only from this source, such as mailboxes or learn')
+      .option('--since <time>', 'only since this local time, such as 2026-03-01 or "2026-03-01 14:00"')
+      .option('--message <path...>', 'only on these messages')
+      .option('--all', 'all of it');
+  selecting('list', 'list feedback, newest first').option('--json', 'one JSON object an entry').action(onSite(list));
+  selecting('undo', 'take feedback back').action(onSite(undo));
+  selecting('approve', "make recipients' own feedback count for the whole site").action(onSite(approve));
+  command
+    .command('correspondents')
+    .description('list the addresses that are trusted because a user wrote to them')
+    .argument('[text]', 'only those that contain this')
+    .action(onSite(listCorrespondents));
+  command
+    .command('forget')
+    .description('stop trusting a correspondent, for good')
+    .argument('<address>')
+    .action(onSite(forget));
+}
+
+function parseId(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new UserError(`"${text}" is no feedback id; see \`postern feedback list\`, or name a file with --message`);
+}
+
+function parseTime(text: string): number {
+  // Without a time of day, JavaScript would take the date as UTC.
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  if (Number.isNaN(time)) throw new UserError(`--since must look like 2026-03-01 or "2026-03-01 14:00", not "${text}"`);
+  return time;
+}
+
+async function select({ learning }: Site, ids: string[], options: Options, limit?: number): Promise<FeedbackEntry[]> {
+  const { label, pending, recipient, source, since, message } = options;
+  if (label !== undefined && label !== 'spam' && label !== 'ham') throw new UserError('--label must be spam or ham');
+  const filter: FeedbackFilter = {
+    ids: ids.length > 0 ? ids.map(parseId) : undefined,
+    label,
+    isPending: pending,
+    recipient: recipient && mailboxOf(recipient),
+    source,
+    since: since === undefined ? undefined : parseTime(since),
+    limit,
+  };
+  if (!message) return learning.feedback.list(filter);
+  const found = new Map<number, FeedbackEntry>();
+  for await (const { raw } of readMessages(message)) {
+    const [item] = await learning.read([{ label: 'ham', message: { raw }, source: '' }]);
+    for (const entry of await learning.feedback.list({ ...filter, digest: item!.digest })) found.set(entry.id, entry);
+  }
+  return [...found.values()];
+}
+
+/** Nothing is changed unless every id exists, and nothing is chosen by default. */
+async function selectIds(site: Site, ids: string[], options: Options): Promise<number[]> {
+  const { config, ...conditions } = options;
+  if (ids.length === 0 && Object.keys(conditions).length === 0)
+    throw new UserError('say which feedback: give ids from `postern feedback list`, a condition, or --all');
+  const found = (await select(site, ids, options)).map(({ id }) => id);
+  const missing = ids.find((id) => !found.includes(Number(id)));
+  if (missing) throw new UserError(`there is no such feedback with the id ${missing}`);
+  if (found.length === 0) throw new UserError('no feedback matches');
+  return found;
+}
+
+async function list(site: Site, ids: string[], options: Options): Promise<void> {
+  const isPaged = !options.json && !options.all;
+  const entries = await select(site, ids, options, isPaged ? ROWS_SHOWN + 1 : undefined);
+  if (options.json) {
+    for (const entry of entries) await printLine(JSON.stringify(withIsoTime(entry)));
+    return;
+  }
+  if (entries.length === 0) return printLine('There is no such feedback.');
+  const rows = (isPaged ? entries.slice(0, ROWS_SHOWN) : entries).map((entry) => [
+    String(entry.id),
+    formatTime(entry.time),
+    entry.label,
+    entry.recipient ?? 'everyone',
+    shorten(entry.source, 30),
+    shorten(entry.from, 36),
+    shorten(entry.subject, 60),
+  ]);
+  await printLine(formatTable([['ID', 'TIME', 'LABEL', 'FOR', 'SOURCE', 'FROM', 'SUBJECT'], ...rows]));
+  if (rows.length < entries.length) console.error(`These are the latest ${ROWS_SHOWN}. Add --all for the rest.`);
+}
+
+async function undo(site: Site, ids: string[], options: Options): Promise<void> {
+  await printLine(`Undone: ${await site.learning.feedback.undo(await selectIds(site, ids, options))}.`);
+  await refit(site.learning);
+}
+
+async function approve(site: Site, ids: string[], options: Options): Promise<void> {
+  const count = await site.learning.feedback.approve(await selectIds(site, ids, options));
+  if (count === 0) throw new UserError('that feedback counts for the whole site already');
+  await printLine(`Approved: ${count}.`);
+  await refit(site.learning);
+}
+
+async function listCorrespondents({ learning }: Site, text = ''): Promise<void> {
+  const trusted = (await learning.correspondents.changedAfter(0)).filter(({ is_trusted }) => is_trusted);
+  const addresses = trusted.map(({ address }) => address).filter((address) => address.includes(text.toLowerCase()));
+  for (const address of addresses.sort()) await printLine(printable(address));
+}
+
+async function forget({ learning }: Site, address: string): Promise<void> {
+  if (!(await learning.correspondents.forget(mailboxOf(address))))
+    throw new UserError(`${address} is not a trusted correspondent`);
+  await printLine(`${address} is no longer trusted as a correspondent.`);
+}

@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { loadConfig } from '../../config/load.ts';
+import { UserError } from '../../config/user-error.ts';
+import type { Lesson } from '../../filter/learning/learning.ts';
+import { withSite } from '../../filter/site.ts';
+import { mailboxOf } from '../../mail/address.ts';
+import { readMessages } from '../../mail/mailboxes.ts';
+import { findMailFiles } from '../../mail/mailboxes-folders.ts';
+import { type LearnOptions, learnFromMaildirs, learnLessons } from '../learn-mail.ts';
+
+interface Options extends LearnOptions {
+  config?: string;
+  spam?: string[];
+  ham?: string[];
+  recipient?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .description('learn from messages that you label, or from the mailboxes already there')
+    .argument('[maildir...]', 'a Maildir or a tree of them: Junk is spam, and read and sent mail is good')
+    .option('--spam <path...>', 'spam: an .eml file, a folder of them, a Maildir, an mbox, or - for standard input')
+    .option('--ham <path...>', 'good mail, in the same forms')
+    .option('--recipient <address>', "count it for this recipient's mail alone, until it is approved")
+    .option('--trust-auth-results', 'believe the topmost Authentication-Results header, for archived mail')
+    .option('--json', 'print the counts and the held-out error as JSON')
+    .action(learn);
+}
+
+async function learn(maildirs: string[], options: Options): Promise<void> {
+  const { spam = [], ham = [], recipient } = options;
+  const paths = [...ham, ...spam];
+  if (maildirs.length + paths.length === 0) throw new UserError('give --spam PATH, --ham PATH, or a tree of Maildirs');
+  if (maildirs.length > 0 && (paths.length > 0 || recipient !== undefined))
+    throw new UserError(`learn from ${maildirs[0]} in a command of its own, without --spam, --ham or --recipient`);
+  if (recipient !== undefined && !/^\S+@\S+$/.test(recipient))
+    throw new UserError(`--recipient must be an address such as ann@example.com, not "${recipient}"`);
+  // A misspelt path is reported before anything is learned from the others.
+  for (const path of spam) if (path !== '-') findMailFiles(path);
+  await withSite(loadConfig(options.config), (site) =>
+    maildirs.length > 0 ? learnFromMaildirs(site, maildirs, options) : learnLessons(site, lessonsOf(options), options),
+  );
+}
+
+async function* lessonsOf(options: Options): AsyncGenerator<Lesson> {
+  const recipient = options.recipient && mailboxOf(options.recipient);
+  for (const label of ['ham', 'spam'] as const) {
+    for await (const { raw } of readMessages(options[label] ?? []))
+      yield { label, message: { raw }, source: 'learn', recipient };
+  }
+}

@@ -1,0 +1,192 @@
+import { randomBytes } from 'node:crypto';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { createExaminer } from '../../src/filter/examiner.ts';
+import { Learning } from '../../src/filter/learning/learning.ts';
+import { unpackCopy } from '../../src/filter/learning/lessons.ts';
+import { Scanner } from '../../src/filter/scanner.ts';
+import { readModelFiles } from '../../src/model/files.ts';
+import { message } from '../support/messages.ts';
+import { until } from '../support/scratch.ts';
+import { configOf, describeOnBothEngines, openTestStore, silentLog } from '../support/store.ts';
+import { mailOf, signedBy, textOf } from './mail.ts';
+
+const shipped = readModelFiles();
+const range = (from, to) => Array.from({ length: to - from }, (_, i) => from + i);
+const lesson = (label, raw, more = {}) => ({ label, message: { raw }, source: 'test', ...more });
+const lessons = (label, seeds, topic = label) => seeds.map((seed) => lesson(label, mailOf(topic, seed)));
+const signed = (seed, from) => mailOf('other', seed, { from, headers: [signedBy(from.split('@')[1])] });
+
+async function openNode(settings = {}, model = shipped) {
+  const config = configOf({ hostname: 'postern.test', trustedAuthServers: ['postern.test'], ...settings });
+  const store = await openTestStore(config);
+  const learning = new Learning(config, model, store, silentLog);
+  onTestFinished(() => learning.close());
+  const examiner = createExaminer({ model, dns: config.dns });
+  const scanner = new Scanner({ config, model, examiner, learning, warn: console.warn });
+  async function scan(raw) {
+    await store.changes.catchUp();
+    return scanner.scan(raw);
+  }
+  const weightOf = async (raw, id) => (await scan(raw)).reasons.find((reason) => reason.id === id)?.weight ?? 0;
+  const undoAll = async () => learning.feedback.undo((await learning.feedback.list()).map(({ id }) => id));
+  return { config, store, learning, scanner, scan, weightOf, undoAll };
+}
+
+describeOnBothEngines('feedback', (newSettings) => {
+  it('counts once, is replaced by a new label, and leaves no trace when undone', async () => {
+    const { learning, scan, undoAll, store } = await openNode(await newSettings());
+    const raw = mailOf('other', 1, { subject: 'Nul \0 byte' });
+    const before = await scan(raw);
+    const delivered = Buffer.from(`Received: by mx.test\nX-Spam-Status: No\n${`${raw}`.replaceAll('\r', '')}\n`);
+    expect(await learning.teach([lesson('spam', raw), lesson('spam', delivered)])).toEqual(['new', 'known']);
+    expect((await scan(raw)).probability).toBeGreaterThan(0.9999);
+    expect(await learning.teach([lesson('ham', delivered)])).toEqual(['relabelled']);
+    expect((await scan(raw)).probability).toBeLessThan(0.0001);
+    expect(await undoAll()).toBe(1);
+    expect(await scan(raw)).toEqual(before);
+    expect(await store.db.selectFrom('feedback_copies').selectAll().execute()).toEqual([]);
+  });
+
+  it("keeps a recipient's feedback to that recipient until it is approved", async () => {
+    const { learning, scan, scanner } = await openNode(await newSettings());
+    const raw = mailOf('other', 1);
+    const { probability } = await scan(raw);
+    await learning.teach([lesson('spam', raw, { recipient: 'bob@example.test' })]);
+    const after = await scan(raw);
+    expect([after.probability, scanner.probabilityFor('eve@example.test', after)]).toEqual([probability, probability]);
+    expect(scanner.probabilityFor('bob@example.test', after)).toBeGreaterThan(0.9999);
+    const [pending] = await learning.feedback.list({ isPending: true });
+    expect(await learning.feedback.approve([pending.id])).toBe(1);
+    expect((await scan(raw)).probability).toBeGreaterThan(0.9999);
+    expect(await learning.feedback.list()).toMatchObject([{ recipient: null, label: 'spam' }]);
+    expect(await learning.feedback.copiesOf([pending.digest])).toHaveLength(1);
+  });
+
+  it('loses nothing when two nodes learn at once, and reaches both', async () => {
+    const settings = await newSettings();
+    const first = await openNode(settings);
+    const second = await openNode(settings.database ? settings : { stateDir: first.config.stateDir });
+    const teachEach = (node, all) => Promise.all(all.map((one) => node.learning.teach([one])));
+    await Promise.all([
+      teachEach(first, lessons('ham', range(0, 20))),
+      teachEach(second, lessons('spam', range(0, 20))),
+    ]);
+    await first.learning.fitter.fit();
+    expect(await second.learning.feedback.list()).toHaveLength(40);
+    await until(async () => (await second.weightOf(mailOf('spam', 99), 'site-learning')) > 0);
+    expect(await second.scan(mailOf('ham', 3))).toEqual(await first.scan(mailOf('ham', 3)));
+  });
+
+  it('trusts a correspondent only when authenticated, and not after an automatic reply', async () => {
+    const { learning, weightOf } = await openNode(await newSettings());
+    const write = (to, headers = []) =>
+      learning.noteOutgoing({ sender: 'bob@example.test', recipients: [to] }, message({ headers }));
+    write('Ann+x@Friend.example');
+    write('ann@stranger.example', ['Auto-Submitted: auto-replied']);
+    await until(async () => (await learning.correspondents.changedAfter(0)).length > 0);
+    expect(await weightOf(signed(1, 'ann@friend.example'), 'correspondent')).toBeLessThan(-3);
+    expect(await weightOf(mailOf('other', 1, { from: 'ann@friend.example' }), 'correspondent')).toBe(0);
+    expect(await weightOf(signed(1, 'ann@stranger.example'), 'correspondent')).toBe(0);
+    await learning.correspondents.forget('ann@friend.example');
+    write('ann@friend.example');
+    expect(await weightOf(signed(1, 'ann@friend.example'), 'correspondent')).toBe(0);
+  });
+});
+
+describe('a correction', () => {
+  const variant = (options = {}) => mailOf('other', 1, { body: `Dear Kim, ${textOf('other', 1)} 4711`, ...options });
+
+  it('carries over to mail like it, and to no other', async () => {
+    const { learning, scan } = await openNode();
+    const unrelated = await scan(mailOf('other', 2));
+    await learning.teach([lesson('spam', mailOf('other', 1))]);
+    expect((await scan(variant({ from: 'x@elsewhere.example' }))).probability).toBeGreaterThan(0.95);
+    expect(await scan(mailOf('other', 2))).toEqual(unrelated);
+    await learning.teach([lesson('ham', mailOf('other', 1))]);
+    expect((await scan(variant())).probability).toBeLessThan(0.05);
+  });
+
+  it('of good mail does little for a forger who copies it', async () => {
+    const { learning, weightOf } = await openNode();
+    const genuine = { from: 'ann@bank.example', headers: [signedBy('bank.example')] };
+    await learning.teach([lesson('ham', mailOf('other', 1, genuine))]);
+    const forged = await weightOf(variant({ from: genuine.from }), 'like-learned-ham');
+    expect(await weightOf(variant(genuine), 'like-learned-ham')).toBeLessThan(3 * forged);
+  });
+
+  it('from history counts without a body, for the message and its sender', async () => {
+    const { learning, scan, weightOf } = await openNode();
+    const raw = signed(1, 'news@shop.example');
+    const { content, authentication } = await scan(raw);
+    const known = { digest: content.digest, from: content.identity.from, subject: content.subject };
+    await learning.teach([{ label: 'spam', message: known, authentication, source: 'test' }]);
+    expect((await scan(raw)).probability).toBeGreaterThan(0.9999);
+    expect(await weightOf(signed(2, 'news@shop.example'), 'sender-reputation')).toBeGreaterThan(2);
+    expect(await weightOf(mailOf('other', 2, { from: 'news@shop.example' }), 'sender-reputation')).toBe(0);
+  });
+
+  it('is of the message as it came, without our subject tag', async () => {
+    const { learning, scan } = await openNode({ subjectTag: '[SPAM]' });
+    const headers = ['X-Spam-Status: Yes, probability=0.9500 id=ABC action=tag'];
+    await learning.teach([lesson('ham', mailOf('other', 1, { subject: '[SPAM] Note', headers }))]);
+    expect((await scan(mailOf('other', 1))).probability).toBeLessThan(0.0001);
+  });
+
+  it('keeps the text of a large message, but not its attachment or route', async () => {
+    const { learning, scan } = await openNode();
+    const withFile = () => {
+      const file = randomBytes(500_000).toString('base64').replace(/.{76}/g, '$&\n');
+      const body = `--b\nContent-Type: application/pdf\nContent-Transfer-Encoding: base64\n\n${file}\n--b\n\nThe end\n--b--`;
+      return message({ headers: ['Received: by mx.test', 'Content-Type: multipart/mixed; boundary=b'], body });
+    };
+    await learning.teach([lesson('ham', withFile())]);
+    const [{ digest }] = await learning.feedback.list();
+    const copy = `${unpackCopy((await learning.feedback.copiesOf([digest]))[0])}`;
+    expect([copy.length < 3000, copy.includes('\n--b\n\nThe end'), copy.includes('Received')]).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    expect((await scan(withFile())).content.digest).not.toBe(digest);
+  });
+});
+
+describe("the site's weights", () => {
+  const both = () => [...lessons('ham', range(0, 60)), ...lessons('spam', range(0, 60))];
+  async function mistakes({ scan }) {
+    let count = 0;
+    for (const { label, message } of [...lessons('ham', range(900, 920)), ...lessons('spam', range(900, 920))])
+      count += Number((await scan(message.raw)).probability > 0.5 !== (label === 'spam'));
+    return count;
+  }
+
+  it('tell new senders apart despite wrong labels, and go when the feedback is undone', async () => {
+    const node = await openNode();
+    const before = await mistakes(node);
+    const wrong = [...lessons('ham', range(100, 103), 'spam'), ...lessons('spam', range(100, 103), 'ham')];
+    await node.learning.teach([...both(), ...wrong]);
+    await node.learning.fitter.fit();
+    expect([before > 10, await mistakes(node)]).toEqual([true, 0]);
+    await node.undoAll();
+    await node.learning.fitter.fit();
+    expect(await mistakes(node)).toBe(before);
+  });
+
+  it('do not move good mail after spam alone', async () => {
+    const { learning, scan } = await openNode();
+    const before = await scan(mailOf('ham', 900));
+    await learning.teach(lessons('spam', range(0, 500)));
+    await learning.fitter.fit();
+    expect(await scan(mailOf('ham', 900))).toEqual(before);
+  });
+
+  it('are fitted again for a new base model', async () => {
+    const old = await openNode();
+    await old.learning.teach(both());
+    await old.learning.fitter.fit();
+    const upgraded = await openNode({ stateDir: old.config.stateDir }, { ...shipped, version: 'newer' });
+    expect(await upgraded.weightOf(mailOf('spam', 900), 'site-learning')).toBe(0);
+    await upgraded.learning.fitter.fitIfModelIsNew();
+    expect([await mistakes(upgraded), await mistakes(old)]).toEqual([0, 0]);
+  });
+});
