@@ -1,5 +1,9 @@
+import { isAscii } from 'node:buffer';
 import type { Config } from '../config/schema.ts';
 import type { Envelope } from '../mail/envelope.ts';
+import { writeToMaildir } from './maildir.ts';
+import { formatReply, isPositive, queueIdOf } from './reply.ts';
+import { describeUpstreamError, type Path, Upstream } from './upstream.ts';
 
 export interface Sent {
   /** The recipients that Postfix took it for, as they were written. */
@@ -12,6 +16,41 @@ export interface Sent {
  * Hands one message to Postfix, or on trial to the Maildir, by the route that does not filter it again.
  * Fails, with Postfix's reply or the cause, unless it was taken for someone.
  */
-export async function sendMessage(_config: Config, _envelope: Envelope, _pieces: Buffer[]): Promise<Sent> {
-  throw new Error('delivery is not built yet');
+export async function sendMessage(config: Config, envelope: Envelope, pieces: Buffer[]): Promise<Sent> {
+  if (!config.upstream) {
+    await writeToMaildir(config.stateDir, pieces);
+    return { accepted: envelope.recipients, refused: [] };
+  }
+  const upstream = new Upstream(config.upstream, envelope.client);
+  try {
+    await upstream.open(config.hostname);
+    return await transact(upstream, envelope, pieces);
+  } catch (error) {
+    throw new Error(describeUpstreamError(config.upstream, error));
+  } finally {
+    upstream.client.close();
+  }
+}
+
+async function transact(upstream: Upstream, { sender, recipients }: Envelope, pieces: Buffer[]): Promise<Sent> {
+  const parameters = pieces.every((piece) => isAscii(piece)) ? [] : ['BODY=8BITMIME'];
+  if (!isAscii(Buffer.from(sender + recipients.join('')))) parameters.push('SMTPUTF8');
+  const begun = await upstream.mail(pathOf(sender, parameters));
+  if (!isPositive(begun)) throw new Error(formatReply(begun));
+
+  const sent: Sent = { accepted: [], refused: [] };
+  for (const recipient of recipients) {
+    const answer = await upstream.rcpt(pathOf(recipient));
+    if (isPositive(answer)) sent.accepted.push(recipient);
+    else sent.refused.push({ recipient, reply: formatReply(answer) });
+  }
+  if (sent.accepted.length === 0) throw new Error(sent.refused[0]?.reply ?? 'the message has no recipients');
+
+  const result = await upstream.data(pieces);
+  if (!isPositive(result)) throw new Error(formatReply(result));
+  return { ...sent, queueId: queueIdOf(result) };
+}
+
+function pathOf(address: string, parameters: string[] = []): Path {
+  return { address: Buffer.from(address).toString('latin1'), parameters };
 }

@@ -1,6 +1,11 @@
 import * as z from 'zod';
 import { amount, choice, count, endpoint, list, listener, listenerSection, network, path } from '../values.ts';
 
+/** Whoever may name a client can name one that is allowed to relay. */
+const peers = list(
+  network.refine((block) => Number(block.split('/')[1]) >= 7, 'must name your own servers, not the whole Internet'),
+).prefault([]);
+
 export const smtp = listenerSection(
   z.strictObject({
     listen: listener.prefault('127.0.0.1:2525').describe('Where the SMTP proxy listens, or `off`.'),
@@ -10,16 +15,24 @@ export const smtp = listenerSection(
         key: path.describe('Its PEM private key.'),
       })
       .optional(),
-    trustedPeers: list(network)
-      .prefault([])
-      .describe('Mail servers that may name the real client by XCLIENT or XFORWARD.'),
-    loadBalancers: list(network).prefault([]).describe('Peers that begin each connection with a PROXY header.'),
+    trustedPeers: peers.describe(
+      'Mail servers that may name the real client by XCLIENT or XFORWARD. With `identity: xforward` only they may connect, and empty means 127.0.0.1 and ::1.',
+    ),
+    behind: choice('content_filter', 'smtpd_proxy_filter')
+      .prefault('content_filter')
+      .describe(
+        'How a Postfix in front, if there is one, passes mail to us. Behind `content_filter` nothing is refused, since that would make a bounce.',
+      ),
+    loadBalancers: peers.describe('Peers that begin each connection with a PROXY header.'),
     maxRecipients: count(1, 100_000).prefault(1000).describe('Recipients of one message.'),
     maxConnections: count(1, 1_000_000).prefault(2000).describe('Open connections in all.'),
     maxConnectionsPerClient: count(1, 1_000_000)
       .prefault(50)
       .describe('Open connections from one client, loopback aside.'),
     idleTimeoutSeconds: amount(0.1, 3600).prefault(300).describe('How long a client may stay silent.'),
+    messageTimeoutSeconds: amount(0.1, 86_400)
+      .prefault(1800)
+      .describe('How long a client may take over one message, commands included.'),
   }),
 );
 

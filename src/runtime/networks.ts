@@ -1,0 +1,15 @@
+import ipaddr from 'ipaddr.js';
+
+/** IPv4 in dotted form even where a socket gives it as IPv4-mapped, and IPv6 in its shortest form without a zone. */
+export function plainAddress(address: string): string {
+  return address.includes(':') ? ipaddr.process(address.split('%')[0]!).toString() : address;
+}
+
+/** Whether an IP address is in any of these CIDR blocks. Anything else that is given as the address is in none. */
+export function isInNetworks(networks: string[], address: string): boolean {
+  if (networks.length === 0 || !ipaddr.isValid(address)) return false;
+  const parsed = ipaddr.process(address);
+  return networks
+    .map((network) => ipaddr.parseCIDR(network))
+    .some((block) => block[0].kind() === parsed.kind() && parsed.match(block));
+}
