@@ -1,5 +1,6 @@
 // What the labels given to an authenticated sender's earlier mail say of the next message.
 import { mailboxOf } from '../mail/address.ts';
+import { describeHost, isSharedHost } from '../mail/domains.ts';
 import type { Reason } from '../mail/reason.ts';
 
 interface Tally {
@@ -15,7 +16,8 @@ const COLLEAGUE_SHARE = 0.6;
 
 /** Who answers for an address: its registered domain, unless anyone can have an address there. */
 export function organisationOrAddress(address: string): string {
-  return mailboxOf(address);
+  const host = describeHost(address.slice(address.lastIndexOf('@') + 1));
+  return isSharedHost(host) ? mailboxOf(address) : host.domain;
 }
 
 export class Reputation {
