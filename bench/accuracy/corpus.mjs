@@ -11,7 +11,8 @@ export const TEST_FOLDERS = ['spamassassin/test', 'enron/test', 'modern/test', '
 /** Redactions, merge tags, and the names of the sites that collected the mail. */
 const GIVEAWAYS =
   /redacted|\[removed\]|monkey\.org|\benron\w*|\bect\b|paliourg\w*|demokritos|\b(?:john|jane) doe\b|baddomain|testdomain|\{+[\w .|-]{1,40}\}+|\*\|\w+\|\*|\[(?:external|spam)\]|\*+spam\*+|humboldt|stanford|lehigh/gi;
-const LIST_FOOTER = /\n(?:_{40,}\n[^\n]*mailing list|-- ?\nYou received this message because you are subscribed to)[\s\S]{0,700}$/;
+const LIST_FOOTER =
+  /\n(?:_{40,}\n[^\n]*mailing list|-- ?\nYou received this message because you are subscribed to)[\s\S]{0,700}$/;
 
 function familyOf(folder, source) {
   if (source.startsWith('list-')) return 'lists';
@@ -31,7 +32,11 @@ function scrubbed(message) {
     ...message,
     subject: scrub(message.subject),
     from: { ...message.from, name: scrub(message.from.name) },
-    textParts: message.textParts.map((part) => ({ ...part, source: '', text: scrub(part.text).replace(LIST_FOOTER, '') })),
+    textParts: message.textParts.map((part) => ({
+      ...part,
+      source: '',
+      text: scrub(part.text).replace(LIST_FOOTER, ''),
+    })),
   };
 }
 

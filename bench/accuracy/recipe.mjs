@@ -22,19 +22,34 @@ function sumBy(items, keyOf, valueOf) {
 }
 
 export async function examplesOf(entries) {
-  const sourceSize = sumBy(entries, ({ source, isSpam }) => source + isSpam, () => 1);
+  const sourceSize = sumBy(
+    entries,
+    ({ source, isSpam }) => source + isSpam,
+    () => 1,
+  );
   const items = entries.map((entry) => {
     const { subject, textParts } = entry.cleaned;
-    entry.language ??= languageOf(`${subject} ${textParts.findLast((part) => part.text.length > 50)?.text.slice(0, 3000) ?? ''}`);
+    entry.language ??= languageOf(
+      `${subject} ${textParts.findLast((part) => part.text.length > 50)?.text.slice(0, 3000) ?? ''}`,
+    );
     return { ...entry, share: Math.min(1, Math.sqrt(TYPICAL_SOURCE_SIZE / sourceSize(entry))) };
   });
-  const languageMass = sumBy(items, ({ language, isSpam }) => language + isSpam, ({ share, family }) => share * FAMILIES[family].experts);
-  const familyMass = sumBy(items, ({ family, isSpam }) => family + isSpam, ({ share }) => share);
+  const languageMass = sumBy(
+    items,
+    ({ language, isSpam }) => language + isSpam,
+    ({ share, family }) => share * FAMILIES[family].experts,
+  );
+  const familyMass = sumBy(
+    items,
+    ({ family, isSpam }) => family + isSpam,
+    ({ share }) => share,
+  );
   const examples = [];
   for (const item of items) {
     const { cleaned: message, isSpam, origin, family, language, share } = item;
     const balance = Math.sqrt(languageMass({ language, isSpam: !isSpam }) / languageMass(item));
-    const weight = share * FAMILIES[family].experts * Math.max(1 / MAX_LANGUAGE_BOOST, Math.min(MAX_LANGUAGE_BOOST, balance));
+    const weight =
+      share * FAMILIES[family].experts * Math.max(1 / MAX_LANGUAGE_BOOST, Math.min(MAX_LANGUAGE_BOOST, balance));
     const blendWeight = (FAMILIES[family].blend * share) / familyMass(item);
     const example = { message, isSpam, origin, strata: [family, language], weight, blendWeight, item };
     // Mail without headers is HTML when it is ham and text when it is spam, so such ham also stands in as text.

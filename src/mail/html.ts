@@ -94,7 +94,8 @@ class HtmlReader {
   }
 
   private passUnshown(text: string): void {
-    if (text.length > MIN_FILLER_LENGTH && !/[{<]/.test(text.slice(0, MIN_FILLER_LENGTH))) this.fillerLength += text.length;
+    if (text.length > MIN_FILLER_LENGTH && !/[{<]/.test(text.slice(0, MIN_FILLER_LENGTH)))
+      this.fillerLength += text.length;
     else for (const [rule] of text.matchAll(STYLE_SHEET_CRAFT)) this.note(hashText(rule));
   }
 

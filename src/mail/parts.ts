@@ -37,7 +37,16 @@ export interface Structure {
 type Node = InstanceType<typeof MimeNode>;
 
 function plainPart(body: Buffer, isEnclosed: boolean): Part {
-  return { type: 'text/plain', charset: '', encoding: '', filename: '', isAttachment: false, isAlternative: false, isEnclosed, body };
+  return {
+    type: 'text/plain',
+    charset: '',
+    encoding: '',
+    filename: '',
+    isAttachment: false,
+    isAlternative: false,
+    isEnclosed,
+    body,
+  };
 }
 
 function depthOf(node: Node): number {

@@ -3,7 +3,8 @@ import { hashText, joinHashes } from '../mail/hash.ts';
 import type { ParsedMessage } from '../mail/parse.ts';
 import { SIGNALS } from './signals/all.ts';
 import { type Facts, factsOf } from './signals/facts.ts';
-import { findPhrases, type Phrases } from './signals/phrases.ts';
+import { findThemes } from './signals/phrases.ts';
+import type { Finding } from './signals/signal.ts';
 import { type Note, noteHeaders, noteLinks, noteMarkup } from './traits.ts';
 import { GROUPS, type GroupName, IndexSet, indexIn, valueInGroupOf, wordIndex } from './vector.ts';
 
@@ -18,14 +19,6 @@ export interface Features {
   values: Float32Array;
 }
 
-export interface Finding {
-  id: string;
-  text: string;
-  /** What its weight is multiplied by. */
-  strength: number;
-  words?: string[];
-}
-
 export interface Evidence {
   facts: Facts;
   findings: Finding[];
@@ -34,7 +27,6 @@ export interface Evidence {
   groups: Record<GroupName, Int32Array>;
 }
 
-export const X = {len: 200, dil: 0.5, cap: 2.5, pow: 0.6};
 const IN_SUBJECT = hashText('subject');
 const set = new IndexSet();
 let last: Evidence | undefined;
@@ -45,24 +37,13 @@ function addWording({ subjectWords, bodyWords }: Facts): void {
   set.addWords(bodyWords, 0, bodyWords.count);
 }
 
-/** Free when called again for the same message. The words in `facts` last only until another message is examined. */
-export function examine(message: ParsedMessage): Evidence {
-  if (last?.facts.message === message) return last;
-  const facts = factsOf(message);
+function gatherEvidence(facts: Facts): Evidence {
   const findings: Finding[] = [];
   for (const { id, find } of SIGNALS) {
     const text = find(facts);
     if (text) findings.push({ id, text, strength: 1 });
   }
-  const phrases: Phrases = new Map();
-  findPhrases(facts.subjectWords, facts.subject, phrases);
-  findPhrases(facts.bodyWords, facts.reading.shown, phrases);
-  for (const [{ id, does, prior }, found] of phrases) {
-    const words = [...found.values()];
-    const dilution = prior > 0 ? Math.min(1, (X.len / (facts.bodyWords.count + 1)) ** X.dil) : 1;
-    findings.push({ id, text: `It ${does}.`, strength: Math.min(X.cap, words.length ** X.pow) * dilution, words });
-  }
-  findings.push({ id: 'length', text: '', strength: Math.log2(Math.max(facts.bodyWords.count, 100) / 100) });
+  findings.push(...findThemes(facts));
   const ends: number[] = [];
   const addGroup = (name: GroupName, fill: (facts: Facts, note: Note) => void): void => {
     fill(facts, (hash) => set.add(indexIn(GROUPS[name], hash)));
@@ -78,8 +59,19 @@ export function examine(message: ParsedMessage): Evidence {
   const indices = set.drain().slice();
   const group = (n: number): Int32Array => indices.subarray(ends[n - 1] ?? 0, ends[n]);
   const groups = { wording: group(0), markup: group(1), links: group(2), headers: group(3), signals: group(4) };
-  last = { facts, findings, indices, groups };
+  return { facts, findings, indices, groups };
+}
+
+/** Free when called again for the same message. The words in `facts` last only until other text is examined. */
+export function examine(message: ParsedMessage): Evidence {
+  if (last?.facts.message !== message) last = gatherEvidence(factsOf(message));
   return last;
+}
+
+/** The message as if it showed nothing but this text. */
+export function examinePassage(message: ParsedMessage, shown: string): Evidence {
+  last = undefined;
+  return gatherEvidence(factsOf(message, { shown, alternative: '', hidden: '' }));
 }
 
 export function extractFeatures(message: ParsedMessage): Features {

@@ -14,7 +14,9 @@ const magnitude = (count: number): number => 32 - Math.clz32(count);
 
 /** "Part_12_ab" becomes "w_9_w": what a program makes keeps its shape from one message to the next. */
 function shapeOf(text: string): string {
-  return text.replace(/[a-z\d]+/gi, (run) => (/^\d+$/.test(run) ? '9' : run.length > 15 ? 'x' : /\d/.test(run) ? 'm' : 'w'));
+  return text.replace(/[a-z\d]+/gi, (run) =>
+    /^\d+$/.test(run) ? '9' : run.length > 15 ? 'x' : /\d/.test(run) ? 'm' : 'w',
+  );
 }
 
 export function noteMarkup({ message, html, images, links }: Facts, note: Note): void {
@@ -27,7 +29,10 @@ export function noteMarkup({ message, html, images, links }: Facts, note: Note):
 
 export function noteLinks({ links, linkHosts, imageHosts }: Facts, note: Note): void {
   const trait = noter(note);
-  for (const [role, hosts] of [['link', linkHosts], ['image', imageHosts]] as const) {
+  for (const [role, hosts] of [
+    ['link', linkHosts],
+    ['image', imageHosts],
+  ] as const) {
     for (const { kind, domain, subdomain } of hosts) {
       if (kind === 'example') continue;
       trait('domain', domain);
@@ -51,11 +56,12 @@ export function noteHeaders({ message, sender, nameWords, isBulk }: Facts, note:
   trait('structure', message.mimeTypes.slice(0, 4).join());
   trait('boundary', shapeOf(/boundary="?([^";]*)/i.exec(message.header('content-type') ?? '')?.[1] ?? ''));
   for (const { type, encoding } of message.textParts.slice(0, 3)) trait(type, encoding);
-  for (const { name, type } of message.attachments.slice(0, 10)) trait('attachment', /\.\w{1,5}$/.exec(name)?.[0] ?? type);
+  for (const { name, type } of message.attachments.slice(0, 10))
+    trait('attachment', /\.\w{1,5}$/.exec(name)?.[0] ?? type);
   const mailer = message.header('x-mailer') ?? message.header('user-agent') ?? '';
   for (const word of mailer.slice(0, 80).match(/[a-z]{3,}/gi) ?? []) trait('mailer', word);
   if (isBulk) trait('one click', String(message.header('list-unsubscribe-post') !== undefined));
-  for (const header of ['x-priority', 'auto-submitted', 'in-reply-to']) if (message.header(header) !== undefined) trait('has', header);
+  for (const header of ['x-priority', 'auto-submitted']) if (message.header(header) !== undefined) trait('has', header);
   for (const word of nameWords) trait('name', word);
   trait('name length', nameWords.length);
   if (!sender) return;

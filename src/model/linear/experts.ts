@@ -1,16 +1,16 @@
 // The first stage is one linear classifier for each group of features. Each learns alone, so none can lean on
-// another: the wording must tell spam from ham even where the corpus gives the answer away in its markup.
+// another: the wording must tell spam from ham even where a corpus gives the answer away in its markup.
 export const EXPERTS = ['wording', 'markup', 'links', 'headers'] as const;
 export type Expert = (typeof EXPERTS)[number];
 
 export const BASELINE = 'baseline';
 export const WEIGHTS_FILE = 'weights.bin';
+/** The file holds a signed byte for each feature, in this unit. */
+export const WEIGHT_UNIT = 1 / 32;
 
 export interface LinearSettings {
   featureVersion: number;
-  /** What one unit in the file of weights is worth, for each expert. */
-  units: Record<Expert, number>;
-  /** The weights of the baseline, of each signal, and of each expert's verdict for spam and for ham. */
+  /** The weights of the baseline, of each signal and theme, and of each expert's verdict for spam and for ham. */
   blend: Record<string, number>;
 }
 

@@ -13,7 +13,7 @@ export interface Row {
   strata: number[];
 }
 
-export const T = { nb: 0.5, smooth: 1, floor: 0.3, crop: 0, crops: 2, cw: 1, ko: 0, kp: 1 };
+export const T = { nb: 0.5, smooth: 1, floor: 0.3 };
 
 /** How freely each feature may move: more, the more lopsided it is between ham and spam. */
 function freedomOf(rows: Row[], size: number): Float32Array {
@@ -26,16 +26,10 @@ function freedomOf(rows: Row[], size: number): Float32Array {
     for (let i = 0; i < indices.length; i++) count[indices[i]!]! += share;
   }
   const [ham, spam] = counts;
-  for (let i = 0; i < size; i++) ham[i] = T.floor + (ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + T.smooth) / (ham[i]! + T.smooth))) ** (2 * T.nb));
-  if (T.ko) {
-    const lastO = new Int32Array(size), n = new Float32Array(size);
-    let id = 0, prev = '';
-    for (const r of (rows as any[]).toSorted((a, b) => (a.origin < b.origin ? -1 : a.origin > b.origin ? 1 : 0))) {
-      if (r.origin !== prev) { id++; prev = r.origin; }
-      for (const j of r.indices) if (lastO[j] !== id) { lastO[j] = id; n[j]!++; }
-    }
-    for (let i = 0; i < size; i++) ham[i]! *= (n[i]! / (n[i]! + T.ko)) ** T.kp;
-  }
+  for (let i = 0; i < size; i++)
+    ham[i] =
+      T.floor +
+      (ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + T.smooth) / (ham[i]! + T.smooth))) ** (2 * T.nb));
   return ham;
 }
 
@@ -43,13 +37,12 @@ function freedomOf(rows: Row[], size: number): Float32Array {
 export function solve(rows: Row[], size: number, cost: number): Float32Array {
   const weights = new Float32Array(size);
   const freedom = freedomOf(rows, size);
-  if (T.crop && size === 1 << 20) {
-    let s = 7;
-    rows = rows.flatMap((r) => r.indices.length < T.crop * 1.5 ? [r] : [r, ...Array.from({length: T.crops}, () => { s = (s * 48271) % 2147483647; const a = s % (r.indices.length - T.crop); return {...r, weight: r.weight * T.cw, indices: r.indices.subarray(a, a + T.crop)}; })]);
-  }
   const offsets: number[] = [];
   const duals = new Float64Array(rows.length);
-  const norms = rows.map(({ indices, strata }) => indices.reduce((sum, index) => sum + freedom[index]!, 0) * valueInGroupOf(indices.length) ** 2 + strata.length);
+  const norms = rows.map(
+    ({ indices, strata }) =>
+      indices.reduce((sum, index) => sum + freedom[index]!, 0) * valueInGroupOf(indices.length) ** 2 + strata.length,
+  );
   const order = rows.map((_, i) => i);
   let seed = 1;
   for (let epoch = 0, worst = Number.POSITIVE_INFINITY; epoch < MAX_EPOCHS && worst > TOLERANCE; epoch++) {

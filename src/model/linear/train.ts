@@ -5,12 +5,20 @@ import { SIGNALS } from '../signals/all.ts';
 import { THEMES } from '../signals/themes.ts';
 import { GROUPS, scoreGroup } from '../vector.ts';
 import { fitBlend, type Prior } from './blend.ts';
-import { BASELINE, EXPERTS, type Expert, inputName, type LinearSettings, WEIGHTS_FILE } from './experts.ts';
+import {
+  BASELINE,
+  EXPERTS,
+  type Expert,
+  inputName,
+  type LinearSettings,
+  WEIGHT_UNIT,
+  WEIGHTS_FILE,
+} from './experts.ts';
 import { type Row, solve } from './solver.ts';
 
 const FOLDS = 5;
 export const COSTS: Record<Expert, number> = { wording: 1, markup: 0.3, links: 0.3, headers: 0.3 };
-export const P = { spread: 0.4, slope: 1 };
+export const P = { spread: 0.6, slope: 1, crop: 150, crops: 3, cw: 1 };
 
 /** What a corpus of mixed origin needs to say about a sample, so that its origin is not what gets learned. */
 export interface Example extends Sample {
@@ -32,7 +40,8 @@ export interface Prepared extends Omit<Row, 'indices'> {
 
 export function prepare(examples: Example[], report: ReportProgress): Prepared[] {
   const strataNumbers = new Map<string, number>();
-  const numberOf = (name: string): number => strataNumbers.get(name) ?? strataNumbers.set(name, strataNumbers.size).size - 1;
+  const numberOf = (name: string): number =>
+    strataNumbers.get(name) ?? strataNumbers.set(name, strataNumbers.size).size - 1;
   return examples.map(({ message, isSpam, origin, strata = [''], weight = 1, blendWeight = 1 }, i) => {
     report('Finding features', i + 1, examples.length);
     const { groups, findings, facts } = examine(message);
@@ -64,10 +73,27 @@ export function dealFolds(members: { origin: string; isSpam: boolean }[], folds:
   return dealt;
 }
 
+/** A text that is learned only whole is known by its footer or signature. Its excerpts must be told by their words. */
+function withExcerpts(row: Row): Row[] {
+  const spare = row.indices.length - P.crop;
+  if (spare < P.crop / 2) return [row];
+  const starts = Array.from({ length: P.crops }, (_, i) => Math.floor((spare * (i + 0.5)) / P.crops));
+  return [
+    row,
+    ...starts.map((start) => ({
+      ...row,
+      weight: row.weight * P.cw,
+      indices: row.indices.subarray(start, start + P.crop),
+    })),
+  ];
+}
+
 export function trainExpert(expert: Expert, prepared: Prepared[]): Float32Array {
-  const rows = prepared.map((each) => ({ ...each, indices: each.groups[expert] })).filter((row) => row.indices.length > 0 && row.weight > 0);
+  const rows = prepared
+    .map((each) => ({ ...each, indices: each.groups[expert] }))
+    .filter((row) => row.indices.length > 0 && row.weight > 0);
   const { offset, bits } = GROUPS[expert];
-  return solve(rows, offset + (1 << bits), COSTS[expert]);
+  return solve(expert === 'wording' ? rows.flatMap(withExcerpts) : rows, offset + (1 << bits), COSTS[expert]);
 }
 
 export function priors(): Map<string, Prior> {
@@ -76,7 +102,7 @@ export function priors(): Map<string, Prior> {
     const prior = expert === 'wording' ? { mean: 4, spread: 2 } : { mean: 1, spread: P.slope };
     all.set(inputName(expert, 1), prior).set(inputName(expert, -1), prior);
   }
-  for (const { id, prior } of [...SIGNALS, ...THEMES, {id:'length', prior: -0.3}]) all.set(id, { mean: prior, spread: P.spread });
+  for (const { id, prior } of [...SIGNALS, ...THEMES]) all.set(id, { mean: prior, spread: P.spread });
   return all;
 }
 
@@ -103,15 +129,17 @@ export function trainLinear(examples: Example[], report: ReportProgress): Traine
   const prepared = prepare(examples, report);
   const inputs = heldOutInputs(prepared, report);
   const blendRows = prepared.map(({ isSpam, blendWeight }, i) => ({ inputs: inputs[i]!, isSpam, weight: blendWeight }));
-  const blend = fitBlend(blendRows.filter((row) => row.weight > 0), priors());
-  const stored = new Int16Array(FEATURE_COUNT);
-  const units = {} as LinearSettings['units'];
+  const blend = fitBlend(
+    blendRows.filter((row) => row.weight > 0),
+    priors(),
+  );
+  const stored = new Int8Array(FEATURE_COUNT);
   for (const expert of EXPERTS) {
     const weights = trainExpert(expert, prepared);
-    units[expert] = 1 / 512;
-    for (let i = GROUPS[expert].offset; i < weights.length; i++) stored[i] = Math.round(weights[i]! / units[expert]);
+    for (let i = GROUPS[expert].offset; i < weights.length; i++)
+      stored[i] = Math.max(-127, Math.min(127, Math.round(weights[i]! / WEIGHT_UNIT)));
   }
   report('Training', FOLDS + 1, FOLDS + 1);
-  const settings: LinearSettings = { featureVersion: FEATURE_VERSION, units, blend };
+  const settings: LinearSettings = { featureVersion: FEATURE_VERSION, blend };
   return { kind: 'linear', extraHeaders: [], settings, data: { [WEIGHTS_FILE]: new Uint8Array(stored.buffer) } };
 }

@@ -69,10 +69,10 @@ function senderOf(address: string, nameWords: string[], text: string): Sender | 
   };
 }
 
-export function factsOf(message: ParsedMessage): Facts {
-  const reading = readingOf(message);
+export function factsOf(message: ParsedMessage, reading: Reading = readingOf(message)): Facts {
   const { shown } = reading;
-  const ends = shown.length > WINDOW ? `${shown.slice(0, WINDOW - FOOTER_LENGTH)}\n${shown.slice(-FOOTER_LENGTH)}` : shown;
+  const ends =
+    shown.length > WINDOW ? `${shown.slice(0, WINDOW - FOOTER_LENGTH)}\n${shown.slice(-FOOTER_LENGTH)}` : shown;
   const excerpt = ends.toLowerCase();
   const subject = message.subject.slice(0, MAX_SUBJECT_LENGTH);
   const name = message.from.name.slice(0, MAX_NAME_LENGTH);

@@ -36,32 +36,94 @@ function borrowsBrand(host: Host): boolean {
   return !!brand && brand.name.length > 3 && !isDomainOf(brand, host);
 }
 
-const countOf = (hosts: Host[], kind: Host['kind']): number => new Set(hosts.filter((host) => host.kind === kind).map((host) => host.domain)).size;
+const countOf = (hosts: Host[], kind: Host['kind']): number =>
+  new Set(hosts.filter((host) => host.kind === kind).map((host) => host.domain)).size;
 
 export const LINK_SIGNALS: Signal[] = [
   signal('link-mismatch', 2, findMismatch),
-  aboutHost('link-to-address', 1.8, ({ kind, name }) => (kind === 'address' || /^\d+[.-]\d+[.-]\d+[.-]\d+\./.test(name)) && !/^(?:10|127|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./.test(name), 'a bare network address'),
+  aboutHost(
+    'link-to-address',
+    1.8,
+    ({ kind, name }) =>
+      (kind === 'address' || /^\d+[.-]\d+[.-]\d+[.-]\d+\./.test(name)) &&
+      !/^(?:10|127|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./.test(name),
+    'a bare network address',
+  ),
   aboutHost('link-shortener', 1.2, ({ kind }) => kind === 'shortener', 'a shortener that hides the destination'),
-  aboutHost('link-free-hosting', 1.8, ({ kind, name }) => kind === 'free-hosting' && !/(?:github|gitlab|readthedocs)\.io$|githubusercontent/.test(name), 'where anyone can put up a page'),
-  aboutHost('link-throwaway', 1.2, ({ kind }) => kind === 'throwaway', 'whose suffix is mostly used for throwaway names'),
-  aboutHost('link-random', 1.2, ({ kind, label }) => kind !== 'mailing-service' && looksRandom(label), 'whose name looks random'),
+  aboutHost(
+    'link-free-hosting',
+    1.8,
+    ({ kind, name }) => kind === 'free-hosting' && !/(?:github|gitlab|readthedocs)\.io$|githubusercontent/.test(name),
+    'where anyone can put up a page',
+  ),
+  aboutHost(
+    'link-throwaway',
+    1.2,
+    ({ kind }) => kind === 'throwaway',
+    'whose suffix is mostly used for throwaway names',
+  ),
+  aboutHost(
+    'link-random',
+    1.2,
+    ({ kind, label }) => kind !== 'mailing-service' && looksRandom(label),
+    'whose name looks random',
+  ),
   aboutHost('link-borrowed-brand', 1.5, borrowsBrand, 'which borrows a brand that does not own it'),
-  aboutHost('link-lure-name', 1.2, ({ label }, { sender }) => !(sender?.isNamedInFrom && sender.host.label === label) && label.includes('-') && /secur|verif|login|signin|account|confirm|update|claim|unlock|billing/.test(label), 'which is named to look like a sign-in page'),
+  aboutHost(
+    'link-lure-name',
+    1.2,
+    ({ label }, { sender }) =>
+      !(sender?.isNamedInFrom && sender.host.label === label) &&
+      label.includes('-') &&
+      /secur|verif|login|signin|account|confirm|update|claim|unlock|billing/.test(label),
+    'which is named to look like a sign-in page',
+  ),
   signal('link-disguised', 2, ({ links }) => {
-    const link = links.find(({ url }) => /^https?:\/\/[^/?#]*(?:\.[^/?#]*@|%)|^(?:hT|Ht[a-z]*[A-Z]|htT)|^https?:\/\/(?:www\.)?google\.[a-z.]+\/amp\//.test(url));
+    const link = links.find(({ url }) =>
+      /^https?:\/\/[^/?#]*(?:\.[^/?#]*@|%)|^(?:hT|Ht[a-z]*[A-Z]|htT)|^https?:\/\/(?:www\.)?google\.[a-z.]+\/amp\//.test(
+        url,
+      ),
+    );
     return link && `A link to ${link.host} is written so as to hide where it leads.`;
   }),
-  signal('link-carries-address', 1, ({ links, isBulk, isDiscussion }) => !isBulk && !isDiscussion && links.some(({ url }) => /#[^/#]*@[\w-]+\.\w/.test(url)) && 'A link passes an email address to its page, as false sign-in pages need.'),
+  signal(
+    'link-carries-address',
+    1,
+    ({ links, isBulk, isDiscussion }) =>
+      !isBulk &&
+      !isDiscussion &&
+      links.some(({ url }) => /#[^/#]*@[\w-]+\.\w/.test(url)) &&
+      'A link passes an email address to its page, as false sign-in pages need.',
+  ),
   signal('links-elsewhere', 0.7, (facts) => {
     const { sender, linkHosts, isDiscussion, html } = facts;
-    if (!sender?.ownsDomain || isDiscussion || !html || linkHosts.length === 0 || linkHosts.length > 2) return undefined;
-    return !linkHosts.some((host) => host.label === sender.host.label || isTracker(host, facts) || host.kind === 'example') && `No link leads to the sender's domain, ${sender.host.domain}.`;
+    if (!sender?.ownsDomain || isDiscussion || !html || linkHosts.length === 0 || linkHosts.length > 2)
+      return undefined;
+    return (
+      !linkHosts.some(
+        (host) => host.label === sender.host.label || isTracker(host, facts) || host.kind === 'example',
+      ) && `No link leads to the sender's domain, ${sender.host.domain}.`
+    );
   }),
   signal('one-destination', 0.8, ({ links }) => {
     const anchors = links.filter((link) => link.kind === 'anchor');
-    return anchors.length >= 3 && anchors.every((link) => link.url === anchors[0]!.url) && `All ${anchors.length} links lead to the same page.`;
+    return (
+      anchors.length >= 3 &&
+      anchors.every((link) => link.url === anchors[0]!.url) &&
+      `All ${anchors.length} links lead to the same page.`
+    );
   }),
-  signal('bare-tracking-links', 1, ({ links, linkHosts, html }) => html && links.length >= 2 && linkHosts.length <= 2 && /^(?:www)?$/.test(linkHosts[0]!.subdomain) && links.every(({ url }) => /^http:\/\/[^/]+\/.{12}/.test(url)) && 'Every link is an unencrypted one to the same bare domain.'),
+  signal(
+    'bare-tracking-links',
+    1,
+    ({ links, linkHosts, html }) =>
+      html &&
+      links.length >= 2 &&
+      linkHosts.length <= 2 &&
+      /^(?:www)?$/.test(linkHosts[0]!.subdomain) &&
+      links.every(({ url }) => /^http:\/\/[^/]+\/.{12}/.test(url)) &&
+      'Every link is an unencrypted one to the same bare domain.',
+  ),
   signal('borrowed-images', 1.2, ({ imageHosts }) => {
     const host = imageHosts.length <= 3 && imageHosts.find(({ kind }) => kind === 'picture-dump');
     return host && `Its pictures are kept at ${host.domain}, where anyone can put or take one.`;
@@ -70,10 +132,20 @@ export const LINK_SIGNALS: Signal[] = [
     const host = [...linkHosts, ...imageHosts].find(({ kind }) => kind === 'mailing-service');
     return host && `It was made with an established mailing service, ${host.domain}.`;
   }),
-  signal('social-links', -0.7, ({ linkHosts }) => countOf(linkHosts, 'social') >= 2 && "It links to the sender's pages on social networks."),
+  signal(
+    'social-links',
+    -0.7,
+    ({ linkHosts }) => countOf(linkHosts, 'social') >= 2 && "It links to the sender's pages on social networks.",
+  ),
   signal('own-hosts', -0.6, ({ sender, linkHosts, imageHosts }) => {
-    const own = [...linkHosts, ...imageHosts].filter((host) => host.domain === sender?.host.domain && !/^(?:www)?$/.test(host.subdomain));
-    return own.length > 0 && (sender!.isNamedInFrom || sender!.isNamedInText) && `Its links or pictures use the sender's own hosts, such as ${own[0]!.name}.`;
+    const own = [...linkHosts, ...imageHosts].filter(
+      (host) => host.domain === sender?.host.domain && !/^(?:www)?$/.test(host.subdomain),
+    );
+    return (
+      own.length > 0 &&
+      (sender!.isNamedInFrom || sender!.isNamedInText) &&
+      `Its links or pictures use the sender's own hosts, such as ${own[0]!.name}.`
+    );
   }),
   signal('many-destinations', -0.7, ({ links }) => {
     const count = links.length < 10 ? 0 : new Set(links.map((link) => link.label)).size;

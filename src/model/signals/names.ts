@@ -6,7 +6,9 @@ const COMMON_PAIRS = new Set(
   `bb bl br bs cc ch ck cl cr cs ct cz db dd dg dl dm dn dr ds dt dw dz ff fl fr fs ft gb gd gg gh gl gm gn gr gs gt hb hl hm hn hr
    hs ht hw kb kh kk kl km kn kr ks kt kw lb lc ld lf lg lh lk ll lm ln lp ls lt lv lw mb mc ml mm mn mp ms nb nc nd nf ng
    nh nj nk nl nm nn np ns nt nv nw nz pf ph pl pp pr ps pt rb rc rd rf rg rh rk rl rm rn rp rr rs rt rv rw rz sb sc sd sf sg
-   sh sk sl sm sn sp sq ss st sv sw sz tb tc tf tg th tl tm tn tp tr ts tt tv tw tz wl wn wr ws xc xp xt zh zk zn zw zz`.split(/\s+/),
+   sh sk sl sm sn sp sq ss st sv sw sz tb tc tf tg th tl tm tn tp tr ts tt tv tw tz wl wn wr ws xc xp xt zh zk zn zw zz`.split(
+    /\s+/,
+  ),
 );
 const VOWELS = 'aeiouy';
 
@@ -19,7 +21,8 @@ export function looksRandom(name: string): boolean {
     const after = name[i]!;
     if (before < '0' || after < '0' || before === '_' || after === '_') continue;
     if (before <= '9' !== after <= '9') switches++;
-    else if (before > '9' && !VOWELS.includes(before) && !VOWELS.includes(after) && !COMMON_PAIRS.has(before + after)) oddPairs++;
+    else if (before > '9' && !VOWELS.includes(before) && !VOWELS.includes(after) && !COMMON_PAIRS.has(before + after))
+      oddPairs++;
   }
   return switches >= 4 || (oddPairs >= 3 && oddPairs * 5 >= name.length);
 }
@@ -39,7 +42,9 @@ export function bearsName(words: string[], { label }: Host): boolean {
   const covered = telling.reduce((sum, word) => sum + (squashed.includes(word) ? word.length : 0), 0);
   if (covered >= 3 && covered * 2.5 >= squashed.length) return true;
   const initials = words.map((word) => word[0]).join('');
-  return initials.includes(squashed) || (telling.length > 2 && squashed.startsWith(telling.map((word) => word[0]).join('')));
+  return (
+    initials.includes(squashed) || (telling.length > 2 && squashed.startsWith(telling.map((word) => word[0]).join('')))
+  );
 }
 
 /** Whether lower-case text names the domain's owner in words, as "Acme Tools" does acmetools.com. */

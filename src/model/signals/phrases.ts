@@ -1,9 +1,14 @@
 // Finds the themes' phrases among the hashed words of a text.
 import { joinHashes } from '../../mail/hash.ts';
 import { Words } from '../text/words.ts';
+import type { Facts } from './facts.ts';
+import type { Finding } from './signal.ts';
 import { THEMES, type Theme } from './themes.ts';
 
 const FIRST_WORD_BITS = 16;
+const MAX_STRENGTH = 2.5;
+/** A text of more words than this holds some suspect phrase by chance, and each then counts for less. */
+const SHORT_TEXT = 200;
 
 /** By the hash of a phrase. The beginning of a longer phrase is there too, without a theme. */
 const themeOf = new Map<number, Theme | undefined>();
@@ -33,9 +38,9 @@ const scratch = new Words();
 for (const theme of THEMES) for (const phrase of theme.phrases.split(',')) addPhrase(phrase, theme, scratch);
 
 /** For each theme that is there, its distinct phrases as they are written. */
-export type Phrases = Map<Theme, Map<number, string>>;
+type Phrases = Map<Theme, Map<number, string>>;
 
-export function findPhrases({ count, hashes, starts, ends }: Words, text: string, found: Phrases): void {
+function findPhrases({ count, hashes, starts, ends }: Words, text: string, found: Phrases): void {
   for (let first = 0; first < count; first++) {
     if (!isFirstWord[slotOf(hashes[first]!)]) continue;
     for (let last = first, hash = 0; last < count; last++) {
@@ -48,4 +53,17 @@ export function findPhrases({ count, hashes, starts, ends }: Words, text: string
       break;
     }
   }
+}
+
+export function findThemes({ subjectWords, subject, bodyWords, reading }: Facts): Finding[] {
+  const found: Phrases = new Map();
+  findPhrases(subjectWords, subject, found);
+  findPhrases(bodyWords, reading.shown, found);
+  const dilution = Math.sqrt(SHORT_TEXT / Math.max(SHORT_TEXT, bodyWords.count));
+  return [...found].map(([{ id, does, prior }, phrases]) => ({
+    id,
+    text: `It ${does}.`,
+    strength: Math.min(MAX_STRENGTH, phrases.size ** 0.6) * (prior > 0 ? dilution : 1),
+    words: [...phrases.values()],
+  }));
 }

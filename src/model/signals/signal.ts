@@ -9,6 +9,15 @@ export interface Signal {
   find(facts: Facts): string | false | undefined;
 }
 
+/** A signal or theme that a message has. */
+export interface Finding {
+  id: string;
+  text: string;
+  /** What its weight is multiplied by. */
+  strength: number;
+  words?: string[];
+}
+
 export function signal(id: string, prior: number, find: Signal['find']): Signal {
   return { id, prior, find };
 }

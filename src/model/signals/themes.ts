@@ -4,7 +4,7 @@
 
 export interface Theme {
   id: string;
-  /** The weight of one phrase. Four different ones count double. */
+  /** The weight of one phrase. Three different ones count about double. */
   prior: number;
   /** Follows "It". */
   does: string;

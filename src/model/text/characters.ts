@@ -18,19 +18,22 @@ export const OTHER_LETTER = 128;
 
 const LOOK_ALIKES = pairs('аaвbеeкkмmнhоoрpсcтtуyхxіiјjѕsԁdԛqԝwһhӏlαaβbεeηnιiκkνvοoρpτtυuχxωwօoսuոnհh');
 const STYLED_LETTERS = pairs('ɑaᴀaʙbᴄcᴅdᴇeɢgɡgʜhɪiᴊjᴋkʟlᴍmɴnᴏoᴘpʀrᴛtᴜuᴠvᴡwʏyᴢz');
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]/u;
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]/u;
 
 function pairs(text: string): Map<string, string> {
   return new Map(text.match(/../g)!.map((pair) => [pair[0]!, pair[1]!]));
 }
 
 function classify(character: string): [kind: number, folded: string] {
-  if (/[\p{Script=Inherited}\u00ad'’]/u.test(character) && !/[\u034f\u200c\u200d]/.test(character)) return [SILENT, ' '];
+  if (/[\p{Script=Inherited}\u00ad'’]/u.test(character) && !/[\u034f\u200c\u200d]/.test(character))
+    return [SILENT, ' '];
   if (/\p{Default_Ignorable_Code_Point}/u.test(character)) return [INVISIBLE, ' '];
   const plain = character.normalize('NFKC').toLowerCase();
   if (UNSPACED.test(character) || /[\p{Sc}%!?]/u.test(plain)) return [SINGLE, plain];
   if (/^\p{Nd}$/u.test(plain)) return [DIGIT, plain];
-  if (/^[a-z]$/.test(plain) && /[\u2100-\u24ff\u{1d400}-\u{1f1ff}]/u.test(character) && character !== 'ℹ') return [STYLED, plain];
+  if (/^[a-z]$/.test(plain) && /[\u2100-\u24ff\u{1d400}-\u{1f1ff}]/u.test(character) && character !== 'ℹ')
+    return [STYLED, plain];
   if (/\p{Extended_Pictographic}/u.test(character)) return [SINGLE, character];
   if (!/[\p{L}\p{M}]/u.test(character)) return [SEPARATOR, ' '];
   const base = plain.normalize('NFD')[0]!;

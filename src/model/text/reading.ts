@@ -11,7 +11,8 @@ export interface Reading {
 export function readingOf({ textParts }: ParsedMessage): Reading {
   const hasHtml = textParts.some((part) => part.html);
   const isPassedOver = (part: TextPart): boolean => hasHtml && part.isAlternative && !part.html;
-  const join = (textOf: (part: TextPart) => string | undefined): string => textParts.map(textOf).filter(Boolean).join('\n');
+  const join = (textOf: (part: TextPart) => string | undefined): string =>
+    textParts.map(textOf).filter(Boolean).join('\n');
   return {
     shown: join((part) => (isPassedOver(part) ? '' : part.text)),
     alternative: join((part) => (isPassedOver(part) ? part.text : '')),

@@ -1,6 +1,16 @@
 // Text to word hashes, without building a string. A disguised word gets the hash of the plain one, and is counted.
 import { EMPTY_HASH, extendHash, hashText } from '../../mail/hash.ts';
-import { DIGIT, describeCharacter, INVISIBLE, LATIN, LOOK_ALIKE, OTHER_LETTER, SEPARATOR, SINGLE, STYLED } from './characters.ts';
+import {
+  DIGIT,
+  describeCharacter,
+  INVISIBLE,
+  LATIN,
+  LOOK_ALIKE,
+  OTHER_LETTER,
+  SEPARATOR,
+  SINGLE,
+  STYLED,
+} from './characters.ts';
 
 /** The most characters that are read at once. */
 export const WINDOW = 6000;

@@ -1,0 +1,81 @@
+import type { ParsedMessage } from '../../mail/parse.ts';
+import type { Reason } from '../../mail/reason.ts';
+import { type Evidence, examine, examinePassage } from '../features.ts';
+import type { ContentScore } from '../model.ts';
+import type { Facts } from '../signals/facts.ts';
+import { scoreGroup, wordIndex } from '../vector.ts';
+import { BASELINE, EXPERTS, type Expert, inputName, type LinearSettings, WEIGHT_UNIT } from './experts.ts';
+import { worstPassage } from './passage.ts';
+
+const MAX_WORDS = 6;
+const MIN_SHOWN_WEIGHT = 0.05;
+/** Any long text has a worst passage, so one counts only when it is plainly spam, and then for less. */
+export const Q = { MIN_PASSAGE_MARGIN: 1, PASSAGE_DISCOUNT: 2 };
+
+const SUBJECTS: Record<Expert, string> = {
+  wording: 'The wording is',
+  markup: 'The HTML is built',
+  links: 'The links look',
+  headers: "The sender's name, address and mail program look",
+};
+
+/** The words that pull hardest in the direction of `sign`. */
+function tellingWords(facts: Facts, weights: Int8Array, sign: number): string[] {
+  const best: { word: string; pull: number }[] = [];
+  for (const [{ count, hashes, starts, ends }, text] of [
+    [facts.subjectWords, facts.subject],
+    [facts.bodyWords, facts.reading.shown],
+  ] as const) {
+    for (let i = 0; i < count; i++) {
+      const pull = sign * weights[wordIndex(hashes[i]!)]!;
+      if (pull <= (best[MAX_WORDS - 1]?.pull ?? 0)) continue;
+      const word = text.slice(starts[i], ends[i]);
+      if (!/^\D{4,30}$/.test(word) || best.some((each) => each.word.toLowerCase() === word.toLowerCase())) continue;
+      best.push({ word, pull });
+      best.sort((a, b) => b.pull - a.pull).splice(MAX_WORDS);
+    }
+  }
+  return best.map(({ word }) => word);
+}
+
+function withWords(id: string, sentence: string, weight: number, found: string[] = []): Reason {
+  if (found.length === 0) return { id, text: sentence, weight };
+  // A slice would keep the whole text of the message alive for as long as the reason is cached.
+  const words = found.slice(0, MAX_WORDS).map((word) => Buffer.from(word.slice(0, 80)).toString());
+  const list = words.map((word) => `"${word.replace(/\s+/g, ' ')}"`).join(', ');
+  return { id, text: `${sentence.slice(0, -1)}: ${list}.`, weight, words };
+}
+
+function weigh({ facts, findings, groups }: Evidence, weights: Int8Array, { blend }: LinearSettings): ContentScore {
+  const reasons = findings.map(({ id, text, strength, words }) =>
+    withWords(id, text, strength * (blend[id] ?? 0), words),
+  );
+  for (const expert of EXPERTS) {
+    const margin = scoreGroup(groups[expert], weights) * WEIGHT_UNIT;
+    const sentence = `${SUBJECTS[expert]} like that of ${margin > 0 ? 'spam' : 'good mail'}.`.replace(
+      /(look like) that/,
+      '$1 those',
+    );
+    const words = expert === 'wording' ? tellingWords(facts, weights, Math.sign(margin)) : [];
+    reasons.push(withWords(expert, sentence, margin * blend[inputName(expert, margin)]!, words));
+  }
+  reasons.push({ id: BASELINE, text: 'Every message starts here.', weight: blend[BASELINE]! });
+  return { logOdds: reasons.reduce((sum, { weight }) => sum + weight, 0), reasons };
+}
+
+export function scoreLinear(message: ParsedMessage, weights: Int8Array, settings: LinearSettings): ContentScore {
+  const evidence = examine(message);
+  let { logOdds, reasons } = weigh(evidence, weights, settings);
+  const passage = worstPassage(evidence, weights, Q.MIN_PASSAGE_MARGIN);
+  const gain = passage
+    ? weigh(examinePassage(message, passage.text), weights, settings).logOdds - Q.PASSAGE_DISCOUNT - logOdds
+    : 0;
+  if (passage && gain > 0) {
+    reasons.push(
+      withWords('buried-passage', 'One passage reads like spam, whatever surrounds it.', gain, [passage.text]),
+    );
+    logOdds += gain;
+  }
+  reasons = reasons.filter(({ weight }) => Math.abs(weight) >= MIN_SHOWN_WEIGHT);
+  return { logOdds, reasons: reasons.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight)) };
+}
