@@ -44,3 +44,42 @@ export function missedAt(outcomes: Outcome[], falsePositiveRate: number): number
   const spam = outcomes.filter((outcome) => outcome.isSpam);
   return spam.filter((outcome) => outcome.score <= cut).length / spam.length;
 }
+
+/** `target` is 1 for spam and 0 for ham. */
+export function logLoss(logOdds: number, target: number): number {
+  return Math.max(logOdds, 0) - target * logOdds + Math.log1p(Math.exp(-Math.abs(logOdds)));
+}
+
+export function meanLogLoss(logOdds: ArrayLike<number>, labels: boolean[]): number {
+  return labels.reduce((sum, isSpam, place) => sum + logLoss(logOdds[place]!, Number(isSpam)), 0) / labels.length;
+}
+
+/** Shares from 0 to 1, beside the counts. */
+export interface Measures extends Confusion {
+  /** NaN when nothing was called spam. */
+  precision: number;
+  recall: number;
+  f1: number;
+  /** The mean of F1 for spam and F1 for ham. */
+  macroF1: number;
+  accuracy: number;
+  rankingError: number;
+  missedAtPointOnePercent: number;
+  missedAtOnePercent: number;
+}
+
+export function measuresOf(outcomes: Outcome[], confusion: Confusion): Measures {
+  const { spamCaught, spamMissed, hamFlagged, hamPassed } = confusion;
+  const f1Of = (right: number): number => (2 * right) / (2 * right + hamFlagged + spamMissed);
+  return {
+    ...confusion,
+    precision: spamCaught / (spamCaught + hamFlagged),
+    recall: spamCaught / (spamCaught + spamMissed),
+    f1: f1Of(spamCaught),
+    macroF1: (f1Of(spamCaught) + f1Of(hamPassed)) / 2,
+    accuracy: (spamCaught + hamPassed) / outcomes.length,
+    rankingError: rankingError(outcomes),
+    missedAtPointOnePercent: missedAt(outcomes, 0.001),
+    missedAtOnePercent: missedAt(outcomes, 0.01),
+  };
+}

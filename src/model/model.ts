@@ -26,8 +26,36 @@ export interface Sample {
 
 export type ReportProgress = (label: string, done: number, total?: number) => void;
 
+/** A kind takes those that mean something to it. */
+export interface TrainingOptions {
+  seed?: number;
+  /** Read addresses, links, money, phone numbers and numbers as one word each. */
+  placeholders?: boolean;
+  /** The most passes that a neural network makes over the samples. */
+  epochs?: number;
+}
+
+/** Mean log loss after each step. */
+export interface LossCurve {
+  step: 'epoch' | 'tree';
+  training: number[];
+  validation: number[];
+}
+
+export interface Coefficient {
+  name: string;
+  estimate: number;
+  standardError: number;
+}
+
+/** A model, and what its training has to show that is not saved with it. */
+export interface Training extends TrainedModel {
+  lossCurve?: LossCurve;
+  coefficients?: Coefficient[];
+}
+
 /** One kind of model. */
 export interface Learner {
-  train(samples: Sample[], report: ReportProgress): Promise<TrainedModel>;
+  train(samples: Sample[], report: ReportProgress, options?: TrainingOptions): Promise<Training>;
   open(files: ModelFiles): Scorer | Promise<Scorer>;
 }

@@ -1,38 +1,86 @@
 import type { Command } from 'commander';
-import { readModelFiles } from '../../model/files.ts';
-import { openModel } from '../../model/kinds.ts';
-import { confusionAt, missedAt, type Outcome, rankingError } from '../../model/metrics.ts';
+import { loadConfig } from '../../config/load.ts';
+import { ACTIONS, type Action, actionFor, type Thresholds } from '../../config/thresholds.ts';
+import { confusionAt, type Measures, measuresOf, type Outcome } from '../../model/metrics.ts';
+import { formatPercent } from '../figures.ts';
+import { withOfflineScanner } from '../offline-scan.ts';
 import { formatTable, printLine } from '../output.ts';
-import { createProgress } from '../progress.ts';
-import { type LabelledPaths, readSamples } from '../samples.ts';
+import { addInputOptions, type InputOptions, readLabelled } from '../samples.ts';
+import { parseProbability } from '../training-options.ts';
+import { withProgress } from '../with-progress.ts';
+
+interface Options extends InputOptions {
+  config?: string;
+  model?: string;
+  threshold?: number;
+  trustAuthResults?: boolean;
+  json?: boolean;
+}
+
+interface Evaluation extends Measures {
+  threshold: number;
+  thresholds: Thresholds;
+  actions: Record<Action, { ham: number; spam: number }>;
+}
+
+/** For a configuration in which every action is off. */
+const EVEN_ODDS = 0.5;
 
 export function define(command: Command): void {
-  command
-    .description('measure a model on labelled mail')
-    .option('--model <folder>', 'the model to measure')
-    .requiredOption('--ham <path...>', 'good mail')
-    .requiredOption('--spam <path...>', 'spam')
-    .action(async (options: LabelledPaths & { model?: string }) => {
-      const model = await openModel(readModelFiles(options.model));
-      const progress = createProgress();
-      const outcomes: Outcome[] = [];
-      for (const { message, isSpam } of await readSamples(options, progress.update))
-        outcomes.push({ score: (await model.score(message)).logOdds, isSpam });
-      progress.finish();
-      const { spamCaught, spamMissed, hamFlagged, hamPassed } = confusionAt(outcomes, 0);
-      const percent = (share: number): string => `${(100 * share).toFixed(3)}%`;
-      await printLine(
-        formatTable([
-          ['', 'called spam', 'called ham'],
-          ['spam', `${spamCaught}`, `${spamMissed}`],
-          ['ham', `${hamFlagged}`, `${hamPassed}`],
-          ['precision', percent(spamCaught / (spamCaught + hamFlagged))],
-          ['recall', percent(spamCaught / (spamCaught + spamMissed))],
-          ['F1', percent((2 * spamCaught) / (2 * spamCaught + hamFlagged + spamMissed))],
-          ['(1-AUC)', percent(rankingError(outcomes))],
-          ['missed at 0.1% false positives', percent(missedAt(outcomes, 0.001))],
-          ['missed at 1% false positives', percent(missedAt(outcomes, 0.01))],
-        ]),
-      );
+  addInputOptions(command.description('measure the filter on labelled mail'), 'measure only these')
+    .option('--model <folder>', 'measure this model in place of the configured one')
+    .option('--threshold <probability>', 'call mail spam from here (default: the lowest threshold)', parseProbability)
+    .option('--trust-auth-results', 'believe the topmost Authentication-Results header, for archived mail')
+    .option('--json', 'one JSON object')
+    .action(async (options: Options) => {
+      const evaluation = await evaluate(options);
+      await printLine(options.json ? JSON.stringify(evaluation) : formatEvaluation(evaluation));
     });
+}
+
+async function evaluate(options: Options): Promise<Evaluation> {
+  const config = loadConfig(options.config);
+  const { thresholds } = config;
+  // Probabilities are capped and so tie at the ends, which log-odds do not.
+  const ranked: Outcome[] = [];
+  const judged: Outcome[] = [];
+  const actions = Object.fromEntries(ACTIONS.map((name) => [name, { ham: 0, spam: 0 }])) as Evaluation['actions'];
+  await withOfflineScanner({ ...config, model: options.model ?? config.model }, ({ scanAll }) =>
+    withProgress(async (report) => {
+      const scans = scanAll(readLabelled(options, 'test'), { trustTopmostResults: options.trustAuthResults });
+      for await (const [{ isSpam }, { probability, logOdds }] of scans) {
+        ranked.push({ score: probability === 1 ? Number.MAX_VALUE : logOdds, isSpam });
+        judged.push({ score: probability, isSpam });
+        actions[actionFor(probability, thresholds)][isSpam ? 'spam' : 'ham']++;
+        report('Scanning', judged.length);
+      }
+    }),
+  );
+  const active = Object.values(thresholds).filter((value) => value !== 'off');
+  const threshold = options.threshold ?? (active.length > 0 ? Math.min(...active) : EVEN_ODDS);
+  return { threshold, ...measuresOf(ranked, confusionAt(judged, threshold)), thresholds, actions };
+}
+
+function formatEvaluation(result: Evaluation): string {
+  const { thresholds, actions } = result;
+  const confusion = [
+    [`at ${result.threshold}`, 'called ham', 'called spam'],
+    ['ham', `${result.hamPassed}`, `${result.hamFlagged}`],
+    ['spam', `${result.spamMissed}`, `${result.spamCaught}`],
+  ];
+  const measures = [
+    ['precision', formatPercent(result.precision)],
+    ['recall', formatPercent(result.recall)],
+    ['F1', result.f1.toFixed(4)],
+    ['macro F1', result.macroF1.toFixed(4)],
+    ['accuracy', formatPercent(result.accuracy)],
+    ['(1-AUC)', formatPercent(result.rankingError, 3)],
+    ['spam missed at 0.1% false positives', formatPercent(result.missedAtPointOnePercent)],
+    ['spam missed at 1% false positives', formatPercent(result.missedAtOnePercent)],
+  ];
+  const byAction = ACTIONS.map((action) => {
+    const { ham, spam } = actions[action];
+    return [action, action === 'deliver' ? '' : `${thresholds[action]}`, `${ham}`, `${spam}`];
+  });
+  return [confusion, measures, [['action', 'from', 'ham', 'spam'], ...byAction]].map(formatTable).join('\n\n');
 }

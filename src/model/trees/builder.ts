@@ -1,0 +1,223 @@
+// The one tree builder. Each row has a pull and a weight, a node's value is its pull over its weight, and a split
+// makes the most of pull² / weight. With labels as pulls that is Gini impurity; with the gradient and curvature of
+// the log loss it is XGBoost's gain.
+import type { Matrix } from '../classic/method.ts';
+import { type Random, shuffle } from '../fitting/random.ts';
+import { type BinnedMatrix, binMatrix } from './bins.ts';
+import { CHILD, COLUMN, NODE_SIZE, THRESHOLD, VALUE } from './nodes.ts';
+
+export interface TreeRules {
+  maxDepth: number;
+  /** How many columns are drawn for each split. */
+  columnsTried: number;
+  /** Added to a node's weight, which draws small nodes towards 0. */
+  penalty: number;
+  minWeight: number;
+  /** Every value is multiplied by this. */
+  scale: number;
+}
+
+/** The rows from `start` up to `end` of the builder's order. */
+interface Branch {
+  node: number;
+  depth: number;
+  start: number;
+  end: number;
+}
+
+interface Totals {
+  pull: number;
+  weight: number;
+  /** The number of entries in these rows. */
+  entries: number;
+  isPure: boolean;
+}
+
+/** Rows in this bin of the column, or a higher one, go right. */
+interface Cut {
+  column: number;
+  bin: number;
+}
+
+const LEAST_GAIN = 1e-9;
+
+export class TreeBuilder {
+  /** By row, to be filled before each tree. A row without weight is left out. */
+  readonly pulls: Float64Array;
+  readonly weights: Float64Array;
+  private readonly matrix: BinnedMatrix;
+  private readonly rules: TreeRules;
+  private readonly random: Random;
+  private readonly columns: number[];
+  private readonly nodeOfRow: Int32Array;
+  private readonly order: Int32Array;
+  /** Pull and weight for each bin; all zero between nodes. */
+  private readonly histogram: Float64Array;
+  /** By column; all zero between nodes. */
+  private readonly isTried: Uint8Array;
+
+  constructor(matrix: Matrix, rules: TreeRules, random: Random) {
+    this.matrix = binMatrix(matrix);
+    this.rules = rules;
+    this.random = random;
+    this.columns = Array.from({ length: matrix.columnCount }, (_, column) => column);
+    this.pulls = new Float64Array(matrix.rows.length);
+    this.weights = new Float64Array(matrix.rows.length);
+    this.nodeOfRow = new Int32Array(matrix.rows.length);
+    this.order = new Int32Array(matrix.rows.length);
+    this.histogram = new Float64Array(2 * this.matrix.floors.length);
+    this.isTried = new Uint8Array(matrix.columnCount);
+  }
+
+  /** Nodes as nodes.ts describes them. */
+  grow(): number[] {
+    const { maxDepth, penalty, scale } = this.rules;
+    let rowCount = 0;
+    for (let row = 0; row < this.weights.length; row++) {
+      this.nodeOfRow[row] = this.weights[row]! > 0 ? 0 : -1;
+      if (this.weights[row]! > 0) this.order[rowCount++] = row;
+    }
+    const nodes: number[] = Array(NODE_SIZE).fill(0);
+    const waiting: Branch[] = [{ node: 0, depth: 0, start: 0, end: rowCount }];
+    for (let branch = waiting.pop(); branch; branch = waiting.pop()) {
+      const { node, depth, start, end } = branch;
+      const totals = this.enter(branch);
+      nodes[node + VALUE] = (scale * totals.pull) / (totals.weight + penalty);
+      const cut = depth < maxDepth && !totals.isPure ? this.findCut(branch, totals) : undefined;
+      if (!cut) continue;
+      const left = nodes.length;
+      nodes.push(...Array(2 * NODE_SIZE).fill(0));
+      nodes[node + COLUMN] = cut.column;
+      nodes[node + THRESHOLD] = this.matrix.floors[cut.bin]!;
+      nodes[node + CHILD] = left - node;
+      const middle = this.divide(branch, cut, left + NODE_SIZE);
+      waiting.push(
+        { node: left, depth: depth + 1, start, end: middle },
+        { node: left + NODE_SIZE, depth: depth + 1, start: middle, end },
+      );
+    }
+    return nodes;
+  }
+
+  /** Marks the rows as this node's, and adds them up. */
+  private enter({ node, start, end }: Branch): Totals {
+    const { pulls, weights, order, nodeOfRow } = this;
+    const { starts } = this.matrix.byRow;
+    const first = order[start]!;
+    const totals = { pull: 0, weight: 0, entries: 0, isPure: true };
+    for (let i = start; i < end; i++) {
+      const row = order[i]!;
+      nodeOfRow[row] = node;
+      totals.pull += pulls[row]!;
+      totals.weight += weights[row]!;
+      totals.entries += starts[row + 1]! - starts[row]!;
+      totals.isPure &&= pulls[row]! * weights[first]! === pulls[first]! * weights[row]!;
+    }
+    return totals;
+  }
+
+  /** When none of the columns drawn can split the rows, as is common with sparse ones, more are drawn. */
+  private findCut(branch: Branch, totals: Totals): Cut | undefined {
+    const { columns } = this;
+    for (let count = this.rules.columnsTried; ; count *= 4) {
+      const isAll = count >= columns.length;
+      const tried = isAll ? columns : shuffle(columns, this.random, count).slice(0, count);
+      const { starts } = this.matrix.byColumn;
+      const isCheaperByColumn =
+        !isAll && tried.reduce((sum, column) => sum + starts[column + 1]! - starts[column]!, 0) < totals.entries;
+      const cut = this.bestCut(
+        isCheaperByColumn ? this.tallyColumns(branch, tried) : this.tallyRows(branch, tried),
+        totals,
+      );
+      if (cut || isAll) return cut;
+    }
+  }
+
+  /** Fills the histogram, and gives the columns that may have something in it. */
+  private tallyColumns({ node }: Branch, tried: number[]): number[] {
+    const { histogram, nodeOfRow, pulls, weights } = this;
+    const { starts, crossings, bins } = this.matrix.byColumn;
+    for (const column of tried) {
+      for (let entry = starts[column]!, end = starts[column + 1]!; entry < end; entry++) {
+        const row = crossings[entry]!;
+        if (nodeOfRow[row] !== node) continue;
+        histogram[2 * bins[entry]!]! += pulls[row]!;
+        histogram[2 * bins[entry]! + 1]! += weights[row]!;
+      }
+    }
+    return tried;
+  }
+
+  /** The same, by way of the rows. */
+  private tallyRows({ start, end }: Branch, tried: number[]): number[] {
+    const { histogram, isTried, order } = this;
+    const { starts, crossings, bins } = this.matrix.byRow;
+    for (const column of tried) isTried[column] = 1;
+    const found: number[] = [];
+    for (let i = start; i < end; i++) {
+      const row = order[i]!;
+      const pull = this.pulls[row]!;
+      const weight = this.weights[row]!;
+      for (let entry = starts[row]!, last = starts[row + 1]!; entry < last; entry++) {
+        const column = crossings[entry]!;
+        const state = isTried[column]!;
+        if (state === 0) continue;
+        if (state === 1) {
+          isTried[column] = 2;
+          found.push(column);
+        }
+        histogram[2 * bins[entry]!]! += pull;
+        histogram[2 * bins[entry]! + 1]! += weight;
+      }
+    }
+    isTried.fill(0);
+    return found;
+  }
+
+  /** Empties the histogram as it reads it. */
+  private bestCut(columns: number[], { pull, weight }: Totals): Cut | undefined {
+    const { histogram } = this;
+    const { firstBins } = this.matrix;
+    const { penalty, minWeight } = this.rules;
+    let best: Cut | undefined;
+    let bestWorth = (pull * pull) / (weight + penalty) + LEAST_GAIN;
+    for (const column of columns) {
+      let rightPull = 0;
+      let rightWeight = 0;
+      for (let bin = firstBins[column + 1]! - 1, first = firstBins[column]!; bin >= first; bin--) {
+        if (histogram[2 * bin + 1] === 0) continue;
+        rightPull += histogram[2 * bin]!;
+        rightWeight += histogram[2 * bin + 1]!;
+        histogram[2 * bin] = 0;
+        histogram[2 * bin + 1] = 0;
+        const leftWeight = weight - rightWeight;
+        if (rightWeight < minWeight || leftWeight < minWeight) continue;
+        const leftPull = pull - rightPull;
+        const worth =
+          (leftPull * leftPull) / (leftWeight + penalty) + (rightPull * rightPull) / (rightWeight + penalty);
+        if (worth <= bestWorth) continue;
+        bestWorth = worth;
+        best = { column, bin };
+      }
+    }
+    return best;
+  }
+
+  /** Moves the rows that go right to the end of the branch, and gives where they begin. */
+  private divide({ node, start, end }: Branch, cut: Cut, rightNode: number): number {
+    const { nodeOfRow, order } = this;
+    const { starts, crossings, bins } = this.matrix.byColumn;
+    for (let entry = starts[cut.column]!; entry < starts[cut.column + 1]!; entry++) {
+      const row = crossings[entry]!;
+      if (nodeOfRow[row] === node && bins[entry]! >= cut.bin) nodeOfRow[row] = rightNode;
+    }
+    let middle = start;
+    for (let i = start; i < end; i++) {
+      const row = order[i]!;
+      if (nodeOfRow[row] === rightNode) continue;
+      order[i] = order[middle]!;
+      order[middle++] = row;
+    }
+    return middle;
+  }
+}
