@@ -1,12 +1,12 @@
 // /healthz, /readyz and /metrics. They need no login and tell nothing about any message or address.
-import { once } from 'node:events';
-import { connect } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { Hono } from 'hono';
 import type { Config } from '../config/schema.ts';
+import { Upstream } from '../delivery/upstream.ts';
 import type { Service } from '../filter/service.ts';
+import { within } from '../runtime/deadline.ts';
 
-const CONNECT_TIMEOUT_MS = 2000;
+const GREETING_WAIT_MS = 2000;
 /** However often we are asked, Postfix and its log see at most one probe in this time. */
 const PROBE_REUSE_MS = 2000;
 const NO_STORE = { 'Cache-Control': 'no-store' };
@@ -30,7 +30,7 @@ export function monitoringRoutes(service: Service): Hono {
     .get('/readyz', async (context) =>
       (await isReady())
         ? context.text('ready\n', 200, NO_STORE)
-        : context.text('not ready: Postfix takes no connection at upstream.address\n', 503, NO_STORE),
+        : context.text('not ready: Postfix does not answer at upstream.address\n', 503, NO_STORE),
     )
     .get('/metrics', async (context) => {
       const { registry } = await loading;
@@ -39,15 +39,11 @@ export function monitoringRoutes(service: Service): Hono {
 }
 
 /** Only the proxy depends on another server. Without Redis, the DNS or the database, good mail still flows. */
-async function canTakeMail({ smtp, upstream }: Config): Promise<boolean> {
+async function canTakeMail({ smtp, upstream, hostname }: Config): Promise<boolean> {
   if (!smtp.listen || !upstream) return true;
-  const socket = connect(upstream.address);
-  try {
-    await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
-    return true;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
+  const session = new Upstream(upstream);
+  const greeting = session.open(hostname).then(() => true);
+  const isGreeted = await within(GREETING_WAIT_MS, greeting).catch(() => false);
+  session.client.close();
+  return isGreeted === true;
 }

@@ -1,0 +1,33 @@
+// Slows down the guessing of passwords.
+import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
+import { plainAddress } from './networks.ts';
+
+const MAX_WRONG_GUESSES = 10;
+const MAX_CLIENTS = 10_000;
+export const GUESS_WINDOW_SECONDS = 60;
+
+/** One machine has all of loopback, and commonly a whole IPv6 /64. A Unix socket's client has no address. */
+function machineOf(address: string | undefined): string {
+  const ip = ipaddr.parse(plainAddress(address ?? '::1'));
+  if (ip.range() === 'loopback') return 'local';
+  return ip.toByteArray().slice(0, 8).join();
+}
+
+export class Guesses {
+  private readonly wrong = new LRUCache<string, number>({
+    max: MAX_CLIENTS,
+    ttl: GUESS_WINDOW_SECONDS * 1000,
+    noUpdateTTL: true,
+  });
+
+  /** While this holds, refuse even the right password, or the guessing could go on. */
+  areUsedUp(address: string | undefined): boolean {
+    return this.wrong.size > 0 && (this.wrong.get(machineOf(address)) ?? 0) >= MAX_WRONG_GUESSES;
+  }
+
+  noteWrong(address: string | undefined): void {
+    const machine = machineOf(address);
+    this.wrong.set(machine, (this.wrong.get(machine) ?? 0) + 1);
+  }
+}
