@@ -1,13 +1,15 @@
 // A site's own weights: a linear correction to the log-odds of whatever base model is in use.
 import type { ParsedMessage } from '../mail/parse.ts';
-import { extractFeatures } from './features.ts';
+import { extractFeatures, type Features } from './features.ts';
 import type { ContentScore } from './model.ts';
 
 /** Features are folded into this many weights, which keeps them small enough to store and send after each fit. */
-export const SITE_SLOTS = 1 << 19;
-/** Two more weights follow the slots. */
-export const BIAS_SLOT = SITE_SLOTS;
-export const BASE_SLOT = SITE_SLOTS + 1;
+const FEATURE_SLOTS = 1 << 19;
+export const BIAS_SLOT = FEATURE_SLOTS;
+/** The limits of the correction, in log-odds. */
+export const MAX_RISE_SLOT = FEATURE_SLOTS + 1;
+export const MAX_FALL_SLOT = FEATURE_SLOTS + 2;
+export const WEIGHT_COUNT = FEATURE_SLOTS + 3;
 
 /** It is sent to worker threads, so it is plain data, and `weights` fills a SharedArrayBuffer. */
 export interface SiteModel {
@@ -18,16 +20,25 @@ export interface SiteModel {
 
 const SMALLEST_REASON = 0.05;
 
-/** What the weights add to the base model's log-odds. */
-export function siteCorrection(weights: Float32Array, indices: Int32Array, values: Float32Array, base: number): number {
-  let sum = weights[BIAS_SLOT]! + weights[BASE_SLOT]! * base;
-  for (let i = 0; i < indices.length; i++) sum += weights[indices[i]! & (SITE_SLOTS - 1)]! * values[i]!;
+export function slotOf(featureIndex: number): number {
+  return featureIndex & (FEATURE_SLOTS - 1);
+}
+
+export function linearScore(weights: Float32Array, { indices, values }: Features): number {
+  let sum = weights[BIAS_SLOT]!;
+  for (let i = 0; i < indices.length; i++) sum += weights[slotOf(indices[i]!)]! * values[i]!;
   return sum;
 }
 
+/** What the weights add to the base model's log-odds. */
+export function siteCorrection(weights: Float32Array, features: Features): number {
+  const score = linearScore(weights, features);
+  const limit = weights[score > 0 ? MAX_RISE_SLOT : MAX_FALL_SLOT]!;
+  return limit * Math.tanh(score / limit);
+}
+
 export function applySiteModel(site: SiteModel, message: ParsedMessage, base: ContentScore): ContentScore {
-  const { indices, values } = extractFeatures(message);
-  const weight = siteCorrection(site.weights, indices, values, base.logOdds);
+  const weight = siteCorrection(site.weights, extractFeatures(message));
   if (Math.abs(weight) < SMALLEST_REASON) return base;
   const text = `The mail learned at this site makes it ${weight > 0 ? 'more' : 'less'} likely to be spam.`;
   return { logOdds: base.logOdds + weight, reasons: [...base.reasons, { id: 'site-learning', text, weight }] };

@@ -51,8 +51,8 @@ const teacher = {
     const heldOut: HeldOut = { before: [], after: [] };
     for (let tested = 0; tested < FOLDS; tested++) {
       const weights = fitSiteWeights(examples.filter(({ fold }) => fold !== tested));
-      for (const { indices, values, baseLogOdds, isSpam } of examples.filter(({ fold }) => fold === tested)) {
-        const correction = weights ? siteCorrection(weights, indices, values, baseLogOdds) : 0;
+      for (const { baseLogOdds, isSpam, ...features } of examples.filter(({ fold }) => fold === tested)) {
+        const correction = weights ? siteCorrection(weights, features) : 0;
         heldOut.before.push({ score: baseLogOdds, isSpam });
         heldOut.after.push({ score: baseLogOdds + correction, isSpam });
       }
