@@ -1,7 +1,40 @@
-import type { Endpoint } from '../config/endpoint.ts';
+// The milter: Postfix keeps the SMTP session and asks us about each message.
+import { chmodSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { type Endpoint, formatEndpoint } from '../config/endpoint.ts';
+import type { Config } from '../config/schema.ts';
 import type { Door } from '../filter/door.ts';
 import type { Service } from '../filter/service.ts';
+import { listen } from '../runtime/listen.ts';
+import { Session } from './session.ts';
 
-export async function openDoor(_service: Service, address: Endpoint): Promise<Door> {
-  return { address, description: 'not built yet', close: async () => {} };
+export async function openDoor(service: Service, endpoint: Endpoint): Promise<Door> {
+  const sessions = new Set<Session>();
+  const server = createServer({ noDelay: true }, (socket) => {
+    const session = new Session(socket, service, 'port' in endpoint);
+    sessions.add(session);
+    socket.on('close', () => session.answered.then(() => sessions.delete(session)));
+  });
+  server.maxConnections = service.config.milter.maxConnections;
+  server.on('drop', () => service.log.warn('refused a milter connection: milter.maxConnections are open'));
+  const address = await listen(server, endpoint, 'milter.listen');
+  server.on('error', (error) => service.log.error({ cause: error.message }, 'cannot accept a milter connection'));
+  // Postfix runs as another user. As with a loopback port, any local user may connect, unless the folder forbids it.
+  if ('path' in address) chmodSync(address.path, 0o666);
+
+  return {
+    address,
+    description: `Milter on ${formatEndpoint(address)}`,
+    async prepareReload({ milter }: Config): Promise<() => void> {
+      return () => {
+        server.maxConnections = milter.maxConnections;
+      };
+    },
+    async close(): Promise<void> {
+      const closed = new Promise((resolve) => server.close(resolve));
+      for (const session of sessions) session.stop();
+      await closed;
+      await Promise.all([...sessions].map(({ answered }) => answered));
+    },
+  };
 }

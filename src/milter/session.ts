@@ -1,0 +1,202 @@
+// One connection from the mail server, which stands for one SMTP client and carries any number of messages.
+import type { Socket } from 'node:net';
+import { describeError } from '../config/user-error.ts';
+import type { Service } from '../filter/service.ts';
+import type { Client } from '../mail/envelope.ts';
+import { decodeStrings, encodePacket, type Packet, PacketReader, ProtocolError } from './codec.ts';
+import { addressOf, asUtf8, readClient, readMacro } from './envelope.ts';
+import { COMMAND, MACRO, negotiate, REPLY, type Terms } from './protocol.ts';
+import { CONTINUE, carryOut, refusal } from './replies.ts';
+import { Transaction } from './transaction.ts';
+
+/** Postfix has the whole message before it sends us any, so a pause in it is a fault, and one that ties up memory. */
+const CONTENT_TIMEOUT_MS = 60_000;
+const PROGRESS = encodePacket(REPLY.progress);
+const FAULT = refusal('451 4.3.0 The spam filter had a fault; try again later');
+
+export class Session {
+  private readonly socket: Socket;
+  private readonly service: Service;
+  private readonly isTcp: boolean;
+  private readonly reader = new PacketReader();
+  private terms?: Terms;
+  private client?: Client;
+  private helo?: string;
+  private user?: string;
+  private queueId?: string;
+  private transaction?: Transaction;
+  private isJudging = false;
+  private isStopping = false;
+  /** Settles when the latest verdict has been answered and recorded. */
+  answered: Promise<void> = Promise.resolve();
+
+  constructor(socket: Socket, service: Service, isTcp: boolean) {
+    this.socket = socket;
+    this.service = service;
+    this.isTcp = isTcp;
+    socket.on('data', (chunk) => {
+      this.reader.push(chunk);
+      this.readPackets();
+    });
+    socket.on('drain', () => this.readPackets());
+    socket.on('timeout', () => this.isJudging || this.drop('the peer was silent for too long'));
+    socket.on('error', () => {});
+    socket.on('close', () => this.isJudging || this.transaction?.release());
+    this.allowSilence();
+  }
+
+  /** Closes the connection once no message is open on it. */
+  stop(): void {
+    this.isStopping = true;
+    if (!this.transaction) this.socket.destroySoon();
+  }
+
+  private readPackets(): void {
+    const { socket } = this;
+    if (!socket.writable) return;
+    // Reading goes on during a verdict only to learn that the peer has left; nothing may pile up behind it.
+    if (this.isJudging || socket.writableNeedDrain) {
+      socket.pause();
+      return;
+    }
+    socket.resume();
+    let replies = '';
+    try {
+      while (!this.isJudging && socket.writable) {
+        const packet = this.reader.next();
+        if (!packet) break;
+        replies += this.handle(packet);
+      }
+    } catch (error) {
+      this.drop(describeError(error));
+    }
+    if (replies === '' && this.owesAcknowledgement()) replies = PROGRESS;
+    if (replies !== '' && socket.writable) socket.write(replies, 'latin1');
+    if (this.isStopping) this.stop();
+  }
+
+  /**
+   * Postfix leaves Nagle's algorithm on, so it holds each write back until the one before is acknowledged, which our
+   * kernel puts off for 40 ms unless we send something. Postfix skips a progress packet when it next reads.
+   */
+  private owesAcknowledgement(): boolean {
+    return this.isTcp && this.transaction !== undefined && !this.isJudging && !this.terms!.awaitsReply(COMMAND.body);
+  }
+
+  private handle(packet: Packet): string {
+    if (!this.terms || packet.command === COMMAND.negotiate) {
+      this.terms = negotiate(packet);
+      return this.terms.answer;
+    }
+    this.take(packet, this.terms);
+    return this.terms.awaitsReply(packet.command) ? CONTINUE : '';
+  }
+
+  private take(packet: Packet, terms: Terms): void {
+    switch (packet.command) {
+      case COMMAND.macros: {
+        const step = String.fromCharCode(packet.data[0] ?? 0);
+        if (step === COMMAND.mail) this.user = readMacro(packet, MACRO.user);
+        else if (step === COMMAND.endOfMessage) this.queueId = readMacro(packet, MACRO.queueId);
+        break;
+      }
+      case COMMAND.header: {
+        const [name, value] = decodeStrings(packet, 2);
+        this.content().addHeader(name!, terms.keepsLeadingSpace ? value! : ` ${value}`);
+        break;
+      }
+      case COMMAND.body:
+        this.content().addBody(packet.data);
+        break;
+      case COMMAND.connect:
+        this.client = readClient(packet);
+        this.helo = undefined;
+        break;
+      case COMMAND.helo:
+        this.helo = asUtf8(decodeStrings(packet, 1)[0]!);
+        break;
+      case COMMAND.mail: {
+        const sender = addressOf(decodeStrings(packet, 1)[0]!);
+        const client = this.client && { ...this.client, helo: this.helo };
+        const { user } = this;
+        this.reset();
+        this.transaction = new Transaction(this.service.config, { sender, recipients: [], client, user });
+        break;
+      }
+      case COMMAND.recipient:
+        this.open().addRecipient(decodeStrings(packet, 1)[0]!);
+        break;
+      case COMMAND.endOfMessage:
+        this.content().addBody(packet.data);
+        this.isJudging = true;
+        this.answered = this.answer(this.open(), terms);
+        break;
+      case COMMAND.nextClient:
+        this.client = undefined;
+        this.reset();
+        break;
+      case COMMAND.abort:
+        this.reset();
+        break;
+      case COMMAND.quit:
+        this.socket.destroySoon();
+        break;
+      case COMMAND.data:
+      case COMMAND.endOfHeaders:
+      case COMMAND.unknown:
+        break;
+      default:
+        throw new ProtocolError(`unknown command ${JSON.stringify(packet.command)}`);
+    }
+  }
+
+  private open(): Transaction {
+    if (!this.transaction) throw new ProtocolError('part of a message came before its sender');
+    return this.transaction;
+  }
+
+  private content(): Transaction {
+    const transaction = this.open();
+    if (!transaction.hasContent) this.allowSilence(CONTENT_TIMEOUT_MS);
+    return transaction;
+  }
+
+  private async answer(transaction: Transaction, terms: Terms): Promise<void> {
+    // The pipeline has logged the cause of any fault.
+    const reply = await this.judge(transaction, terms).catch(() => FAULT);
+    if (this.socket.writable) this.socket.write(reply, 'latin1');
+    this.isJudging = false;
+    this.reset();
+    this.readPackets();
+  }
+
+  private async judge(transaction: Transaction, terms: Terms): Promise<string> {
+    const { service, queueId } = this;
+    const { envelope, spellings } = transaction;
+    const raw = transaction.finish();
+    if (typeof raw === 'string') {
+      service.log.warn({ door: 'milter', sender: envelope.sender, queueId, reply: raw }, 'refused a message unscanned');
+      return refusal(raw);
+    }
+    const verdict = await service.judge({ door: 'milter', envelope, raw, canReject: true, canHold: true, queueId });
+    verdict.finish(this.socket.writable ? {} : { failure: 'the mail server left before our answer' });
+    return carryOut(verdict, raw, spellings, terms);
+  }
+
+  private reset(): void {
+    if (this.transaction?.hasContent) this.allowSilence();
+    this.transaction?.release();
+    this.transaction = undefined;
+    this.user = undefined;
+    this.queueId = undefined;
+  }
+
+  private allowSilence(atMostMs = Number.POSITIVE_INFINITY): void {
+    this.socket.setTimeout(Math.min(atMostMs, this.service.config.milter.idleTimeoutSeconds * 1000));
+  }
+
+  private drop(cause: string): void {
+    this.service.log.warn({ door: 'milter', cause }, 'closed a milter connection');
+    this.socket.destroy();
+  }
+}
