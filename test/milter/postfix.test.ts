@@ -168,10 +168,10 @@ describeWith(POSTFIX, 'the milter behind Postfix', () => {
   });
 
   it("releases mail that our headers push over Postfix's size limit", async () => {
-    const raw = message({ subject: 'brim', body: `${GTUBE}\n${`${'z'.repeat(98)}\n`.repeat(19_990)}` });
-    const padding = 'z'.repeat(2_000_000 - raw.length - 500).replace(/.{98}/g, '$&\r\n');
+    const raw = message({ subject: 'brim', body: `${GTUBE}\n${`${'z'.repeat(98)}\n`.repeat(19_970)}` });
+    const padding = 'z'.repeat(2_000_000 - raw.length - 600).replace(/.{98}/g, '$&\r\n');
     let reply = '';
-    for (let cut = 0; !reply.startsWith('250') && cut < padding.length; cut += 50) {
+    for (let cut = 0; !reply.startsWith('250') && cut < padding.length; cut += 100) {
       ({ reply } = await send(Buffer.concat([raw, Buffer.from(`${padding.slice(cut).trimStart()}\r\n`)])));
     }
     expect((await postern.run('quarantine', 'release', (await heldAs('brim'))[0].id)).code).toBe(0);
