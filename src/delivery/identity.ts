@@ -14,6 +14,8 @@ export interface Origin extends Client {
   isLocal?: boolean;
 }
 
+export type IdentityVerb = 'XCLIENT' | 'XFORWARD';
+
 const UNAVAILABLE = '[UNAVAILABLE]';
 const HOST_NAME = /^(?=.{1,253}$)(?![\d.]+$)(?:(?!-)[\w-]{1,63}(?<!-)(?:\.(?!$)|$))+$/;
 
@@ -33,7 +35,7 @@ function xtext(text: string): string {
 }
 
 /** Every attribute that the server offers is sent, since one left out would keep the value of our own connection. */
-export function identityCommand(verb: 'XCLIENT' | 'XFORWARD', origin: Origin, offered: string[]): string {
+export function identityCommand(verb: IdentityVerb, origin: Origin, offered: string[]): string {
   const noName = verb === 'XCLIENT' && origin.isNameUncertain ? '[TEMPUNAVAIL]' : UNAVAILABLE;
   const values: Record<string, string> = {
     NAME: isHostName(origin.name) ? origin.name : noName,

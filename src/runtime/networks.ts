@@ -13,3 +13,15 @@ export function isInNetworks(networks: string[], address: string): boolean {
     .map((network) => ipaddr.parseCIDR(network))
     .some((block) => block[0].kind() === parsed.kind() && parsed.match(block));
 }
+
+/** The labels under which DNS files an address (RFC 1035 section 3.5, RFC 3596 section 2.5). */
+export function reverseLabels(address: string): string {
+  const bytes = ipaddr.process(address).toByteArray();
+  return (bytes.length === 4 ? bytes : [...Buffer.from(bytes).toString('hex')]).reverse().join('.');
+}
+
+/** What limits for each client count by: an IPv4 address, or the /64 that one IPv6 subscriber has. */
+export function subscriberOf(address: string): string {
+  const plain = plainAddress(address);
+  return plain.includes(':') ? ipaddr.IPv6.parse(plain).parts.slice(0, 4).join(':') : plain;
+}
