@@ -11,14 +11,14 @@ groups:
 
       - alert: PosternDefersMail
         expr: increase(postern_faults_total[5m]) > 0
-        for: 5m
+        for: 10m
         labels: { severity: critical }
         annotations:
           summary: Postern defers mail for a fault of its own. Look for "deferred a message" in its log.
 
       - alert: PosternCannotReachPostfix
         expr: increase(postern_upstream_errors_total[5m]) > 0
-        for: 5m
+        for: 10m
         labels: { severity: critical }
         annotations:
           summary: Postfix is down or breaks off. Run postern doctor.
@@ -47,7 +47,7 @@ groups:
       - alert: PosternStopsNearlyAllMail
         expr: |
           sum by (job) (increase(postern_messages_total{action=~"quarantine|reject"}[1h]))
-            > 0.95 * sum by (job) (increase(postern_messages_total[1h])) > 100
+            > 0.95 * (sum by (job) (increase(postern_messages_total[1h])) > 100)
         for: 30m
         labels: { severity: warning }
         annotations:

@@ -25,7 +25,7 @@ describe('/checkv2', () => {
   beforeAll(async () => {
     postern = await startPostern({
       smtp: 'off',
-      scanApi: { password: PASSWORD, timeoutSeconds: 1 },
+      scanApi: { password: PASSWORD },
       maxMessageMB: 1,
       overrides: { 'strict@example.test': { thresholds: { reject: 1 } } },
     });
@@ -120,6 +120,8 @@ describe('/checkv2', () => {
   });
 
   it('gives up on a client that stalls', async () => {
+    await postern.reload({ scanApi: { password: PASSWORD, timeoutSeconds: 0.2 } });
+    onTestFinished(() => postern.reload({}));
     const reply = await exchange('POST /checkv2 HTTP/1.1\r\nContent-Length: 100\r\n\r\nSubject:');
     expect(reply).toMatch(/^HTTP\/1.1 408.*timeoutSeconds/s);
   });
