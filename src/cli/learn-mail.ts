@@ -2,14 +2,14 @@
 import { type CourseOptions, type Tally, teachAll } from '../filter/learning/course.ts';
 import type { Learning, Lesson } from '../filter/learning/learning.ts';
 import { learnMaildirs, MAX_OF_EACH_LABEL, type SkipReason } from '../filter/learning/maildirs.ts';
-import type { HeldOut } from '../filter/learning/teacher-thread.ts';
 import type { Site } from '../filter/site.ts';
 import { confusionAt, type Outcome, rankingError } from '../model/metrics.ts';
 import { probabilityOf } from '../model/probability.ts';
 import { MIN_OF_EACH_LABEL } from '../model/site-fit.ts';
 import type { Label } from '../store/schema/learning.ts';
+import { formatPercent } from './figures.ts';
 import { formatTable, printable, printLine } from './output.ts';
-import { createProgress } from './progress.ts';
+import { withProgress } from './with-progress.ts';
 
 export interface LearnOptions extends Pick<CourseOptions, 'trustAuthResults'> {
   json?: boolean;
@@ -60,18 +60,11 @@ async function learnAndReport(
   alwaysMeasures: boolean,
   learn: (course: CourseOptions) => Promise<Learned>,
 ): Promise<void> {
-  const progress = createProgress();
-  const report = progress.update;
-  let learned: Learned;
-  let heldOut: HeldOut | undefined;
-  let isFitDue: boolean;
-  try {
-    learned = await learn({ trustAuthResults, report });
-    isFitDue = alwaysMeasures || (await learning.fitter.isFarBehind());
-    if (isFitDue) heldOut = await learning.fitter.fit({ wantsHeldOut: true, report });
-  } finally {
-    progress.finish();
-  }
+  const learned = await withProgress((report) => learn({ trustAuthResults, report }));
+  const isFitDue = alwaysMeasures || (await learning.fitter.isFarBehind());
+  const heldOut = isFitDue
+    ? await withProgress((report) => learning.fitter.fit({ wantsHeldOut: true, report }))
+    : undefined;
   const threshold = Math.min(1, ...Object.values(config.thresholds).filter((value) => typeof value === 'number'));
   const errors = heldOut && { before: errorsOf(heldOut.before, threshold), after: errorsOf(heldOut.after, threshold) };
   const { tallies, ...rest } = learned;
@@ -83,8 +76,7 @@ async function learnAndReport(
 
 /** Brings the weights up to date, as is due after feedback was taken back or approved. */
 export async function refit(learning: Learning): Promise<void> {
-  const progress = createProgress();
-  await learning.fitter.fit({ report: progress.update }).finally(progress.finish);
+  await withProgress((report) => learning.fitter.fit({ report }));
 }
 
 function listCounts<Key extends string>(counts: Record<Key, number>, texts: Record<Key, string>): string {
@@ -112,12 +104,12 @@ function errorsOf(outcomes: Outcome[], threshold: number): Errors {
 
 function describeErrors(before: Errors, after: Errors, threshold: number): string {
   const share = (part: number, rest: number): string =>
-    `${part} of ${part + rest} (${((100 * part) / (part + rest)).toFixed(1)}%)`;
+    `${part} of ${part + rest} (${formatPercent(part / (part + rest), 1)})`;
   const row = (name: string, errors: Errors): string[] => [
     name,
     share(errors.hamFlagged, errors.hamPassed),
     share(errors.spamMissed, errors.spamCaught),
-    `${(100 * errors.rankingError).toFixed(2)}%`,
+    formatPercent(errors.rankingError),
   ];
   const table = [['', 'Good mail flagged', 'Spam missed', '1-AUC'], row('Before', before), row('After', after)];
   return `\nHeld-out error by content alone, on senders left out of the learning, at threshold ${threshold}:\n${formatTable(table)}`;

@@ -1,9 +1,17 @@
 // Fits a site's weights: logistic regression on top of the base log-odds, by dual coordinate ascent.
-import type { Features } from './features.ts';
 import { probabilityOf } from './probability.ts';
-import { BIAS_SLOT, linearScore, MAX_FALL_SLOT, MAX_RISE_SLOT, slotOf, WEIGHT_COUNT } from './site.ts';
+import {
+  BIAS_SLOT,
+  FORMS,
+  linearScore,
+  MAX_FALL_SLOT,
+  MAX_RISE_SLOTS,
+  type SiteFeatures,
+  slotOf,
+  WEIGHT_COUNT,
+} from './site.ts';
 
-export interface SiteExample extends Features {
+export interface SiteExample extends SiteFeatures {
   baseLogOdds: number;
   isSpam: boolean;
 }
@@ -49,16 +57,17 @@ export function fitSiteWeights(examples: SiteExample[]): Float32Array | undefine
     }
   }
   // Feedback that is only missed spam and released newsletters says nothing of personal mail, which the weights
-  // would then take for spam. So they may raise a score only as far as the site has shown its ordinary good mail.
-  const ordinaryHam = examples.filter(({ isSpam, baseLogOdds }) => !isSpam && baseLogOdds < 0).length;
-  weights[MAX_RISE_SLOT] = reachOf(ordinaryHam);
+  // would then take for spam. So they may raise a score only as far as the site has shown good mail of that form.
+  const ordinaryHam = examples.filter(({ isSpam, baseLogOdds }) => !isSpam && baseLogOdds < 0);
+  for (let form = 0; form < FORMS; form++)
+    weights[MAX_RISE_SLOTS + form] = reachOf(ordinaryHam.filter((example) => example.form === form).length);
   weights[MAX_FALL_SLOT] = 2 * reachOf(spamCount);
   return weights;
 }
 
-/** In log-odds: 1.1 for 10 examples, 2.5 for 100 and 4.6 for 1,000. */
+/** In log-odds: 0.7 for 10 examples, 2.4 for 100 and 4.6 for 1,000. */
 function reachOf(count: number): number {
-  return Math.log(2 + count / 10);
+  return Math.log(1 + count / 10);
 }
 
 /** The example's pull at which it equals `cost` times the error that is left. */

@@ -2,12 +2,11 @@
 import { contentOf } from '../../mail/content.ts';
 import { hashText } from '../../mail/hash.ts';
 import { parseMessage } from '../../mail/parse.ts';
-import { extractFeatures } from '../../model/features.ts';
 import type { ModelFiles } from '../../model/files.ts';
 import { openModel } from '../../model/kinds.ts';
 import type { Outcome } from '../../model/metrics.ts';
 import type { Model } from '../../model/model.ts';
-import { siteCorrection } from '../../model/site.ts';
+import { siteCorrection, siteFeaturesOf } from '../../model/site.ts';
 import { fitSiteWeights, type SiteExample } from '../../model/site-fit.ts';
 import { answerCalls } from '../../runtime/thread.ts';
 import { organisationOrAddress } from '../../sender/reputation.ts';
@@ -41,7 +40,7 @@ const teacher = {
       const message = await parseMessage(contentOf(unpackCopy(copy), model.extraHeaders));
       const baseLogOdds = (await model.score(message)).logOdds;
       const fold = (hashText(organisationOrAddress(message.from.address) || message.text.slice(0, 200)) >>> 8) % FOLDS;
-      examples.push({ ...extractFeatures(message), baseLogOdds, isSpam, fold });
+      examples.push({ ...siteFeaturesOf(message), baseLogOdds, isSpam, fold });
     }
   },
 
@@ -52,7 +51,7 @@ const teacher = {
     for (let tested = 0; tested < FOLDS; tested++) {
       const weights = fitSiteWeights(examples.filter(({ fold }) => fold !== tested));
       for (const { baseLogOdds, isSpam, ...features } of examples.filter(({ fold }) => fold === tested)) {
-        const correction = weights ? siteCorrection(weights, features) : 0;
+        const correction = weights ? siteCorrection(weights, features, baseLogOdds) : 0;
         heldOut.before.push({ score: baseLogOdds, isSpam });
         heldOut.after.push({ score: baseLogOdds + correction, isSpam });
       }
