@@ -175,7 +175,7 @@ describeWith(POSTFIX, 'the milter behind Postfix', () => {
       ({ reply } = await send(Buffer.concat([raw, Buffer.from(`${padding.slice(cut).trimStart()}\r\n`)])));
     }
     expect((await postern.run('quarantine', 'release', (await heldAs('brim'))[0].id)).code).toBe(0);
-    expect((await delivered('Subject: brim')).length).toBeGreaterThan(2_000_000);
+    expect((await delivered('Subject: brim')).length).toBeGreaterThan(raw.length);
   });
 
   it("passes a logged-in user's mail unscanned, without forged headers", async () => {
