@@ -29,8 +29,9 @@ const LABEL_PAIRS = [
 const LABEL_HEADING = /^(is.?)?spam$|label|^(class|category|target|type|v1|y|spam.ham|ham.spam)$/;
 const HAM_HEADING = /^(is.?)?(ham|not.?spam)$/;
 const ROWS_SAMPLED = 1000;
-const MAX_HEADING_LENGTH = 40;
-const MAX_HEADING_WORDS = 3;
+/** Up to three words, and no sentence. */
+const HEADING = /^(?:[^\s.,!?]{1,40}(?: |$)){0,3}$/;
+const MAX_QUOTED_LENGTH = 40;
 
 interface LabelColumn {
   column: number;
@@ -40,14 +41,14 @@ interface LabelColumn {
 }
 
 export const cellOf = ({ cells }: Row, column: number): string => cells[column]?.trim() ?? '';
-/** A data frame writes a whole number as 1.0. */
+/** A spreadsheet may write a whole number as 1.0 or 1E+00. */
 const keyOf = (row: Row, column: number): string =>
   cellOf(row, column)
     .toLowerCase()
-    .replace(/[.,]0+$/, '');
+    .replace(/([.,]0+)?(e\+0+)?$/, '');
 
 export function quote(cell: string): string {
-  return `"${printable(shorten(cell, MAX_HEADING_LENGTH))}"`;
+  return `"${printable(shorten(cell, MAX_QUOTED_LENGTH))}"`;
 }
 
 export function widthOf(rows: Row[]): number {
@@ -57,6 +58,8 @@ export function widthOf(rows: Row[]): number {
 /** By its heading, or by its number from 1. */
 export function findColumn({ path, names }: Pick<LabelledTable, 'path' | 'names'>, name: string): number {
   const column = names.indexOf(name.trim().toLowerCase());
+  if (column !== names.lastIndexOf(names[column]!))
+    throw new UserError(`${path} has several columns headed ${quote(name)}: give the number of one, from 1`);
   if (column >= 0) return column;
   if (/^[1-9]\d*$/.test(name)) return Number(name) - 1;
   const known = names.length > 0 ? `it has ${names.filter(Boolean).map(quote).join(', ')}` : 'it has no header';
@@ -79,12 +82,14 @@ function labelColumnsOf({ path, rows }: Grid): LabelColumn[] {
   );
 }
 
-/** The last line above the labels that is as wide as a row, if it reads like headings and not like a message. */
+const isLoneCell = ({ cells }: Row): boolean => cells.filter((cell) => cell.trim()).length === 1;
+
+/** Of the lines above the first label, one that is known for a header, or else the last if it reads like one. */
 function headerAbove(above: Row[], { column }: LabelColumn): Row | undefined {
-  const header = above.findLast(({ cells }) => cells.filter((cell) => cell.trim()).length > 1);
-  const isHeading = (cell: string): boolean =>
-    cell.length <= MAX_HEADING_LENGTH && cell.trim().split(/\s+/).length <= MAX_HEADING_WORDS;
-  return header && (LABEL_HEADING.test(keyOf(header, column)) || header.cells.every(isHeading)) ? header : undefined;
+  const wide = above.filter((row) => !isLoneCell(row));
+  const last = wide.at(-1);
+  const readsLikeHeader = last?.cells.every((cell) => HEADING.test(cell.trim())) && cellOf(last, column) !== '';
+  return wide.findLast((row) => LABEL_HEADING.test(keyOf(row, column))) ?? (readsLikeHeader ? last : undefined);
 }
 
 function chooseLabels(grid: Grid, names: string[], candidates: LabelColumn[], named?: string): LabelColumn {
@@ -119,10 +124,9 @@ export function readLabelledTable(path: string, options: TableOptions): Labelled
     throw new UserError(`${path}: 1 must mean spam, but the column is headed ${quote(names[column]!)}`);
 
   // Above a known heading anything is a title. Otherwise only a lone cell is, since a row may have a wrong label.
-  const titlesEnd = LABEL_HEADING.test(names[column] ?? '') ? header!.line : 0;
-  const isTitle = (row: Row): boolean =>
-    row.line < titlesEnd ||
-    (row.line <= (above.at(-1)?.line ?? 0) && row.cells.filter((cell) => cell.trim()).length === 1);
+  const isHeaderKnown = LABEL_HEADING.test(names[column] ?? '');
+  const titlesEnd = (header ?? above.at(-1))?.line ?? 0;
+  const isTitle = (row: Row): boolean => row.line <= titlesEnd && (isHeaderKnown || isLoneCell(row));
   const headerText = header?.cells.join();
   const rows = grid.rows
     .filter((row) => !isTitle(row) && (pair.includes(keyOf(row, column)) || row.cells.join() !== headerText))

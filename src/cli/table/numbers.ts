@@ -1,6 +1,7 @@
 // Chosen columns of a table as numbers, for a regression.
 import { UserError } from '../../config/user-error.ts';
 import { cellOf, findColumn, type LabelledTable, quote, widthOf } from './labelled.ts';
+import type { Row } from './rows.ts';
 
 /** A column of categories gives one term for each but the first in the alphabet. */
 export interface NumericColumn {
@@ -65,16 +66,21 @@ export function readNumbers(table: LabelledTable, wanted: string[]): { columns: 
   if (overlong)
     throw new UserError(`${path}, line ${overlong.line}: ${widthOf([overlong])} cells under ${names.length} headings`);
 
+  // A spreadsheet separates cells with semicolons where the comma is the decimal mark.
+  const valueAt = (row: Row, place: number): string => {
+    const cell = cellOf(row, place).normalize('NFKC');
+    return table.separator === ';' ? cell.replace(/^([+-]?\d+),(\d+)$/, '$1.$2') : cell;
+  };
   const columns = places.map((place) =>
     columnOf(
       names[place] ?? `column ${place + 1}`,
-      table.rows.map((row) => cellOf(row, place)),
+      table.rows.map((row) => valueAt(row, place)),
     ),
   );
   if (columns.flatMap(({ terms }) => terms).length > MAX_TERMS)
     throw new UserError(`a regression takes at most ${MAX_TERMS} columns and categories: choose fewer`);
   const rows = table.rows.map((row) =>
-    columns.flatMap((column, i) => column.valuesOf(cellOf(row, places[i]!), `${path}, line ${row.line}`)),
+    columns.flatMap((column, i) => column.valuesOf(valueAt(row, places[i]!), `${path}, line ${row.line}`)),
   );
   return { columns, rows };
 }

@@ -11,6 +11,7 @@ const WELL_FILLED = 0.9;
 interface Column {
   column: number;
   isStray: boolean;
+  isMostlyEmpty: boolean;
   characters: number;
   hasWords: boolean;
 }
@@ -28,12 +29,12 @@ function describeColumns({ rows, names }: LabelledTable): Column[] {
   return tallies.map(({ filled, ...rest }, column) => {
     // pandas gives this name to a column that had none.
     const isNamed = !/^(unnamed: \d+)?$/.test(names[column] ?? '');
-    return { ...rest, column, isStray: !isNamed && filled < WELL_FILLED * rows.length };
+    return { ...rest, column, isMostlyEmpty: 2 * filled < rows.length, isStray: !isNamed && filled < WELL_FILLED * rows.length };
   });
 }
 
 function chooseText(table: LabelledTable, columns: Column[], named?: string): number {
-  const filled = columns.filter(({ column, characters }) => column !== table.labelColumn && characters > 0);
+  const filled = columns.filter(({ column, isMostlyEmpty }) => column !== table.labelColumn && !isMostlyEmpty);
   const wanted = named ? findColumn(table, named) : undefined;
   const own = filled.filter(({ isStray }) => !isStray);
   const candidates = named
@@ -59,7 +60,7 @@ export function messageMaker(table: LabelledTable, textColumn?: string): (row: R
   while (columns[end]?.isStray) end++;
   return (row) => {
     const cells = row.cells.slice(text, end).map((cell) => cell.trim());
-    const body = cells.filter(Boolean).join(`${table.separator} `);
+    const body = cells.filter(Boolean).join(' ');
     const heading = subject >= 0 && subject !== text ? `Subject: ${printable(cellOf(row, subject))}\n` : '';
     return Buffer.from(`${heading}Content-Type: text/plain; charset=utf-8\n\n${body}\n`);
   };

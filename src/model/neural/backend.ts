@@ -1,5 +1,6 @@
 // TensorFlow.js, on libtensorflow where @tensorflow/tfjs-node is installed and on WebAssembly otherwise.
 import { createRequire } from 'node:module';
+import { isMainThread } from 'node:worker_threads';
 import type * as TensorFlow from '@tensorflow/tfjs';
 import { describeError } from '../../config/user-error.ts';
 
@@ -80,6 +81,8 @@ async function loadWasm(): Promise<Tf> {
 let loading: Promise<Tf> | Tf | undefined;
 
 export async function loadTensorFlow(): Promise<Tf> {
-  loading ??= loadNative() ?? loadWasm();
+  // tfjs-node's threads share a table without a lock, and a crash there would take the server with it. For one
+  // message at a time WebAssembly is the quicker anyway.
+  loading ??= (isMainThread && loadNative()) || loadWasm();
   return loading;
 }

@@ -3,7 +3,7 @@ import type { Matrix, Method } from '../classic/method.ts';
 import { meanLogLoss } from '../metrics.ts';
 import type { LossCurve } from '../model.ts';
 import { probabilityOf } from '../probability.ts';
-import { TreeBuilder } from './builder.ts';
+import { squaredPull, TreeBuilder } from './builder.ts';
 import { sumOfTrees } from './nodes.ts';
 
 const TREE_COUNT = 100;
@@ -17,7 +17,7 @@ function addTree(tree: number[], { rows, labels, columnCount }: Matrix, logOdds:
 
 /** Each tree sees `rowShare` of the rows, and its values are shrunk by `rate`. */
 export function boostedTrees({ rate, rowShare }: { rate: number; rowShare: number }): Method {
-  const rules = { maxDepth: 6, columnsTried: Infinity, penalty: 1, minWeight: 1, scale: rate };
+  const rules = { worth: squaredPull, maxDepth: 6, columnsTried: Infinity, penalty: 1, minWeight: 1, scale: rate };
   return {
     fit(matrix, { random, advance, validation }) {
       const builder = new TreeBuilder(matrix, rules, random);

@@ -1,12 +1,18 @@
-// The one tree builder. Each row has a pull and a weight, a node's value is its pull over its weight, and a split
-// makes the most of pull² / weight. With labels as pulls that is Gini impurity; with the gradient and curvature of
-// the log loss it is XGBoost's gain.
+// The one tree builder. Each row has a pull and a weight, and a node's value is its pull over its weight. The pull is
+// the label for a tree or a forest, and the gradient of the loss for boosting.
 import type { Matrix } from '../classic/method.ts';
 import { type Random, shuffle } from '../fitting/random.ts';
 import { type BinnedMatrix, binMatrix } from './bins.ts';
 import { CHILD, COLUMN, NODE_SIZE, THRESHOLD, VALUE } from './nodes.ts';
 
+/** What a node is worth. A split makes the most of the sum for its two sides. */
+type Worth = (pull: number, weight: number) => number;
+
+/** With labels as pulls this ranks splits as Gini impurity does; with gradients it is XGBoost's gain. */
+export const squaredPull: Worth = (pull, weight) => (pull * pull) / weight;
+
 export interface TreeRules {
+  worth: Worth;
   maxDepth: number;
   /** How many columns are drawn for each split. */
   columnsTried: number;
@@ -178,9 +184,9 @@ export class TreeBuilder {
   private bestCut(columns: number[], { pull, weight }: Totals): Cut | undefined {
     const { histogram } = this;
     const { firstBins } = this.matrix;
-    const { penalty, minWeight } = this.rules;
+    const { worth, penalty, minWeight } = this.rules;
     let best: Cut | undefined;
-    let bestWorth = (pull * pull) / (weight + penalty) + LEAST_GAIN;
+    let bestWorth = worth(pull, weight + penalty) + LEAST_GAIN;
     for (const column of columns) {
       let rightPull = 0;
       let rightWeight = 0;
@@ -192,11 +198,9 @@ export class TreeBuilder {
         histogram[2 * bin + 1] = 0;
         const leftWeight = weight - rightWeight;
         if (rightWeight < minWeight || leftWeight < minWeight) continue;
-        const leftPull = pull - rightPull;
-        const worth =
-          (leftPull * leftPull) / (leftWeight + penalty) + (rightPull * rightPull) / (rightWeight + penalty);
-        if (worth <= bestWorth) continue;
-        bestWorth = worth;
+        const sum = worth(pull - rightPull, leftWeight + penalty) + worth(rightPull, rightWeight + penalty);
+        if (sum <= bestWorth) continue;
+        bestWorth = sum;
         best = { column, bin };
       }
     }

@@ -1,9 +1,9 @@
-// Trees grown by Gini impurity until their leaves are pure: one alone, or a random forest.
+// Trees grown until their leaves are pure: one alone, or a random forest.
 import type { Method, RowScorer } from '../classic/method.ts';
-import { TreeBuilder, type TreeRules } from './builder.ts';
+import { squaredPull, TreeBuilder } from './builder.ts';
 import { sumOfTrees } from './nodes.ts';
 
-const FULL_GROWTH: TreeRules = { maxDepth: Infinity, columnsTried: Infinity, penalty: 0, minWeight: 1e-6, scale: 1 };
+const FULL_GROWTH = { maxDepth: Infinity, penalty: 0, minWeight: 1e-6 };
 /** Keeps the log-odds of a unanimous vote finite. */
 const DOUBT = 0.01;
 
@@ -15,9 +15,19 @@ function logOddsOfVote(nodes: Float32Array, columnCount: number): RowScorer {
   };
 }
 
+/** Minus the entropy of the labels, so that a split makes the most of its information gain. */
+function information(spam: number, all: number): number {
+  const ham = all - spam;
+  return (spam > 0 ? spam * Math.log(spam / all) : 0) + (ham > 0 ? ham * Math.log(ham / all) : 0);
+}
+
 export const decisionTree: Method = {
   fit(matrix, { random }) {
-    const builder = new TreeBuilder(matrix, FULL_GROWTH, random);
+    const builder = new TreeBuilder(
+      matrix,
+      { ...FULL_GROWTH, worth: information, columnsTried: Infinity, scale: 1 },
+      random,
+    );
     builder.weights.fill(1);
     builder.pulls.set(matrix.labels.map(Number));
     return { parameters: Float32Array.from(builder.grow()) };
@@ -30,7 +40,8 @@ export function randomForest({ treeCount, isBalanced }: { treeCount: number; isB
   return {
     fit(matrix, { random, advance }) {
       const { labels, columnCount } = matrix;
-      const rules = { ...FULL_GROWTH, columnsTried: Math.ceil(Math.sqrt(columnCount)), scale: 1 / treeCount };
+      const columnsTried = Math.ceil(Math.sqrt(columnCount));
+      const rules = { ...FULL_GROWTH, worth: squaredPull, columnsTried, scale: 1 / treeCount };
       const builder = new TreeBuilder(matrix, rules, random);
       const spamCount = labels.filter(Boolean).length;
       const spamWeight = isBalanced ? (labels.length - spamCount) / spamCount : 1;

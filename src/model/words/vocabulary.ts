@@ -1,4 +1,5 @@
 // The words that a model knows, and a message as a sparse row over them.
+import { UserError } from '../../config/user-error.ts';
 import { decodeWords } from '../../mail/decode.ts';
 import type { ParsedMessage } from '../../mail/parse.ts';
 import type { Features } from '../features.ts';
@@ -89,6 +90,7 @@ export class Vocabulary {
         .sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1))
         .slice(0, reading.size),
     );
+    if (fields.flat().length === 0) throw new UserError('these messages hold no words to learn from');
     return new Vocabulary({ reading, messageCount: samples.length, fields });
   }
 
