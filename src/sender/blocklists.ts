@@ -1,6 +1,7 @@
 // DNS blocklists, RFC 5782.
-import ipaddr from 'ipaddr.js';
+
 import type { Reason } from '../mail/reason.ts';
+import { reverseLabels } from '../runtime/networks.ts';
 import { isAbsent, type Lookup } from './dns.ts';
 
 export interface Blocklist {
@@ -33,7 +34,7 @@ export function createBlocklists(
     if (suspects.length === 0) return [];
     const isOfAddresses = list.kind === 'address';
     const ask = (name: string): Promise<Listing> =>
-      listingOf(`${isOfAddresses ? reversed(name) : name}.${list.zone}`, lookup);
+      listingOf(`${isOfAddresses ? reverseLabels(name) : name}.${list.zone}`, lookup);
     // The test entries of section 5 come from the cache nearly always. Domain lists differ in the one they list.
     const [never, always, ...listings] = await Promise.all([
       ask(isOfAddresses ? '127.0.0.1' : 'invalid'),
@@ -67,11 +68,6 @@ async function listingOf(name: string, lookup: Lookup): Promise<Listing> {
   } catch (error) {
     return isAbsent(error) ? 'clear' : 'unknown';
   }
-}
-
-function reversed(address: string): string {
-  const bytes = ipaddr.process(address).toByteArray();
-  return (bytes.length === 4 ? bytes : [...Buffer.from(bytes).toString('hex')]).reverse().join('.');
 }
 
 /** Paid lists put the subscriber's key in the zone's first label, and recipients can read reasons. */

@@ -114,6 +114,13 @@ describe('a correction', () => {
     expect(await weightOf(variant(genuine), 'like-learned-ham')).toBeLessThan(3 * forged);
   });
 
+  it('at a free mail provider is about one address, and elsewhere about the organisation', async () => {
+    const { learning, weightOf } = await openNode();
+    await learning.teach([lesson('spam', signed(1, 'a@gmx.example')), lesson('spam', signed(1, 'a@shop.example'))]);
+    expect(await weightOf(signed(2, 'b@gmx.example'), 'sender-reputation')).toBe(0);
+    expect(await weightOf(signed(2, 'b@news.shop.example'), 'sender-reputation')).toBeGreaterThan(1);
+  });
+
   it('from history counts without a body, for the message and its sender', async () => {
     const { learning, scan, weightOf } = await openNode();
     const raw = signed(1, 'news@shop.example');
@@ -178,6 +185,19 @@ describe("the site's weights", () => {
     await learning.teach(lessons('spam', range(0, 500)));
     await learning.fitter.fit();
     expect(await scan(mailOf('ham', 900))).toEqual(before);
+  });
+
+  it('do not tag a form of mail of which they have seen no good example', async () => {
+    const node = await openNode();
+    const newsletter = (seed) => mailOf('ham', seed, { headers: ['List-Unsubscribe: <mailto:off@example.org>'] });
+    await node.learning.teach([
+      ...lessons('spam', range(0, 200)),
+      ...range(0, 200).map((n) => lesson('ham', newsletter(n))),
+    ]);
+    await node.learning.fitter.fit();
+    const { probability, reasons } = await node.scan(mailOf('spam', 900));
+    expect(reasons.find(({ id }) => id === 'site-learning').weight).toBeGreaterThan(0);
+    expect(probability).toBeLessThan(0.85);
   });
 
   it('are fitted again for a new base model', async () => {

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it } from 'vitest';
+import { parseConfig } from '../../src/config/load.ts';
 import { createSenderChecks } from '../../src/sender/checks.ts';
 import { dkimSigner, startDns } from '../support/dns.ts';
 import { until } from '../support/scratch.ts';
@@ -162,4 +163,13 @@ describe('blocklists', () => {
     for (let i = 0; i < 2; i++) expect((await check(message(), envelope())).reasons).toEqual([]);
     expect(warnings).toHaveLength(warningCount);
   });
+});
+
+it.each([
+  ['servers: [dns.example.org]', /must be an IP address/],
+  ['servers: ["127.0.0.1:0"]', /must be an IP address/],
+  ['blocklists: [{ zone: "bl.test=127.0.0.2" }]', /must be a DNS zone/],
+  ['blocklists: [{ zone: wl.test, kind: domain, weight: -2 }]', /must not be negative/],
+])('the setting %s is refused', (setting, cause) => {
+  expect(() => parseConfig(`dns: { ${setting} }`)).toThrow(cause);
 });

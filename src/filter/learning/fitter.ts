@@ -50,8 +50,12 @@ export class Fitter {
 
   /** Takes up the stored weights, and notes that the feedback may have changed. */
   async load(): Promise<void> {
-    const { model } = this;
     this.noteChange();
+    await this.loadWeights();
+  }
+
+  private async loadWeights(): Promise<void> {
+    const { model } = this;
     const row = await this.stored.loadOtherThan(baseOf(model), this.site?.version ?? '');
     if (!row || model !== this.model) return;
     if (!row.weights) {
@@ -69,7 +73,7 @@ export class Fitter {
     this.model = model;
     this.site = undefined;
     this.restUntil = 0;
-    // With the database down, the next background fit brings them.
+    // With the database down, the background work brings them.
     await this.load().catch(() => {});
   }
 
@@ -148,6 +152,7 @@ export class Fitter {
     this.changed = undefined;
     try {
       await this.fit();
+      await this.loadWeights();
       if (model === this.model) this.restUntil = performance.now() + REST_FACTOR * (performance.now() - startedAt);
     } catch (error) {
       if (this.isClosed) return;
