@@ -1,7 +1,8 @@
 // The installed Postfix, as its own programs describe it.
 import { mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
+import { type Endpoint, formatEndpoint } from '../../config/endpoint.ts';
 import { describeError, UserError } from '../../config/user-error.ts';
 import { runProgram } from './programs.ts';
 
@@ -14,6 +15,7 @@ export interface PostfixService {
   name: string;
   type: string;
   command: string;
+  isChrooted: boolean;
   /** Its `-o` settings, with every `$name` expanded. */
   options: Map<string, string>;
 }
@@ -65,17 +67,24 @@ function pairsOf(lines: string[]): Map<string, string> {
 
 function describePostfix(settings: Map<string, string>, master: string[], options: Map<string, string>): Postfix {
   const services = master.map((line): PostfixService => {
-    const [name = '', type = '', , , , , , command = ''] = line.split(/\s+/);
+    const [name = '', type = '', , , chroot, , , command = ''] = line.split(/\s+/);
     const prefix = `${name}/${type}/`;
     const own = [...options].filter(([key]) => key.startsWith(prefix));
-    return { name, type, command, options: new Map(own.map(([key, value]) => [key.slice(prefix.length), value])) };
+    // Before Postfix 3 the default was to chroot.
+    const isChrooted = chroot === 'y' || (chroot === '-' && settings.get('compatibility_level') === '0');
+    return {
+      name,
+      type,
+      command,
+      isChrooted,
+      options: new Map(own.map(([key, value]) => [key.slice(prefix.length), value])),
+    };
   });
   const listeners = services.filter(({ type, command }) => type === 'inet' && /^(smtpd|postscreen)$/.test(command));
   const onPort25 = listeners.filter(({ name }) => /(^|:)(smtp|25)$/.test(name));
   // Behind a load balancer or a port mapping, mail arrives on another port.
   const others = listeners.filter(
-    ({ name, options }) =>
-      !/(^|:)(submissions?|smtps|587|465)$/.test(name) && !options.get('syslog_name')?.includes('postern'),
+    (service) => !/(^|:)(submissions?|smtps|587|465)$/.test(service.name) && !isOurs(service),
   );
   const entrances = onPort25.length > 0 ? onPort25 : others.slice(0, 1);
   const receivers = entrances.flatMap((entrance) =>
@@ -91,11 +100,37 @@ function describePostfix(settings: Map<string, string>, master: string[], option
   };
 }
 
-export function isPostfixRunning(folder: string): boolean {
-  try {
-    runProgram('postfix', '-c', folder, 'status');
-    return true;
-  } catch {
-    return false;
-  }
+/** Our snippets mark their services by the name under which they log. */
+export function isOurs({ options }: PostfixService): boolean {
+  return options.get('syslog_name')?.endsWith('postern') ?? false;
+}
+
+export function areMiltersOff(postfix: Postfix, service: PostfixService): boolean {
+  return postfix.setting('receive_override_options', service).includes('no_milters');
+}
+
+/** The milters that a service asks, as they are written; '' if none. */
+export function miltersOf(postfix: Postfix, service: PostfixService): string {
+  return areMiltersOff(postfix, service) ? '' : postfix.setting('smtpd_milters', service);
+}
+
+/** A socket in the queue folder is named from there, which is right for smtpd both in and out of its chroot. */
+export function milterName(postfix: Postfix, endpoint: Endpoint): string {
+  if ('port' in endpoint) return `inet:${formatEndpoint(endpoint)}`;
+  const inQueue = relative(postfix.setting('queue_directory'), endpoint.path);
+  return `unix:${inQueue.startsWith('..') ? endpoint.path : inQueue}`;
+}
+
+/** Whether a list of milters has this one, in any of the usual spellings. */
+export function listsMilter(milters: string, name: string): boolean {
+  const plain = (text: string): string => text.replace(':localhost:', ':127.0.0.1:').replace(/^(local|unix):\/?/, '');
+  return milters.split(/[\s,{}]+/).some((word) => plain(word) === plain(name));
+}
+
+/** The address on which a listener of Postfix takes connections; `host` is absent if that is every address. */
+export function addressOfListener(postfix: Postfix, { name }: PostfixService): { host?: string; port: number } {
+  const colon = name.lastIndexOf(':');
+  const interfaces = colon < 0 ? postfix.setting('inet_interfaces').split(/[\s,]+/)[0]! : name.slice(0, colon);
+  const host = interfaces === 'loopback-only' ? '127.0.0.1' : interfaces.replace(/[[\]]/g, '');
+  return { host: host === 'all' ? undefined : host, port: Number(name.slice(colon + 1)) || 25 };
 }

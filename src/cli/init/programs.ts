@@ -11,3 +11,12 @@ export function runProgram(program: string, ...args: string[]): string {
     throw new UserError(`\`${program} ${args.join(' ')}\` failed: ${stderr.trim() || `exit ${status}`}`);
   return stdout;
 }
+
+export function succeeds(program: string, ...args: string[]): boolean {
+  try {
+    runProgram(program, ...args);
+    return true;
+  } catch {
+    return false;
+  }
+}

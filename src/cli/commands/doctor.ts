@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { examine } from '../doctor/examine.ts';
+import { Report } from '../doctor/findings.ts';
+
+interface Options {
+  config?: string;
+  postfixConfig?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('prove that the installation works, without sending mail to anyone')
+    .option('--postfix-config <folder>', 'the folder of main.cf and master.cf')
+    .option('--json', 'one JSON object a check')
+    .action(doctor);
+}
+
+async function doctor({ config, postfixConfig, json = false }: Options): Promise<void> {
+  const report = new Report(json);
+  await examine(report, config, postfixConfig);
+  const { ok, warning, failed } = report.counts;
+  if (!json) console.log(`\n${ok} passed, ${failed} failed, ${warning} with a warning.`);
+  if (failed > 0) process.exitCode = 1;
+}

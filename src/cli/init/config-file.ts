@@ -1,0 +1,56 @@
+// Our own configuration: a new file, or the administrator's with only the listeners and the upstream changed.
+import { existsSync, readFileSync } from 'node:fs';
+import { isMap, parseDocument } from 'yaml';
+import { formatEndpoint } from '../../config/endpoint.ts';
+import { SYSTEM_CONFIG_FILE } from '../../config/load.ts';
+import { type Config, maxMessageBytes } from '../../config/schema.ts';
+import { describeError, UserError } from '../../config/user-error.ts';
+import type { Setup } from './addresses.ts';
+import { LAYOUTS } from './layouts.ts';
+import { listsMilter, milterName, miltersOf, type Postfix } from './postfix.ts';
+
+const SYSTEM_STATE_FOLDER = '/var/lib/postern';
+const HEADING = '# Written by `postern init`. docs/configuration.md describes every setting.\n';
+const MAX_MESSAGE_MB = 500;
+
+export function readConfigSource(file: string): string | undefined {
+  try {
+    return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+  } catch (error) {
+    throw new UserError(`cannot read ${file}: ${describeError(error)}; run this as root`);
+  }
+}
+
+/** `config` is what `source` says now. */
+export function configSourceFor(setup: Setup, postfix: Postfix, config: Config, source: string | undefined): string {
+  const { layout, listen, upstream } = setup;
+  const { door, identity } = LAYOUTS[layout];
+  const stateDir = config.file === SYSTEM_CONFIG_FILE ? SYSTEM_STATE_FOLDER : './state';
+  const document = parseDocument(source ?? `${HEADING}stateDir: ${stateDir}\n`);
+  const before = document.toString();
+  const set = (section: string, key: string, value: string): void => {
+    if (!isMap(document.get(section))) document.set(section, document.createNode({}));
+    if (document.getIn([section, key]) !== value) document.setIn([section, key], value);
+  };
+
+  if (!document.get('hostname')) document.set('hostname', hostnameFor(setup, postfix));
+  const postfixLimit = Number(postfix.setting('message_size_limit')) || Number.POSITIVE_INFINITY;
+  if (!document.get('maxMessageMB') && postfixLimit > maxMessageBytes(config)) {
+    document.set('maxMessageMB', Math.min(Math.ceil(postfixLimit / 2 ** 20) + 1, MAX_MESSAGE_MB));
+  }
+  set(door, 'listen', formatEndpoint(listen));
+  const otherDoor = door === 'milter' ? 'smtp' : 'milter';
+  if (config[otherDoor].listen) set(otherDoor, 'listen', 'off');
+  if (identity === 'xforward') set('smtp', 'behind', layout);
+  set('upstream', 'address', formatEndpoint(upstream));
+  set('upstream', 'identity', identity);
+  return source !== undefined && document.toString() === before ? source : document.toString();
+}
+
+/** We remove Authentication-Results that bear our name, so we must not share it with a milter that runs before us. */
+function hostnameFor({ layout, listen }: Setup, postfix: Postfix): string {
+  const milters = postfix.receivers.flatMap((service) => miltersOf(postfix, service).match(/\w+:[^\s,{}]+/g) ?? []);
+  const comesAfterAnother = milters.some((name) => !listsMilter(name, milterName(postfix, listen)));
+  const isBehindMilters = layout === 'milter' || layout === 'content_filter';
+  return `${isBehindMilters && comesAfterAnother ? 'postern.' : ''}${postfix.setting('myhostname')}`;
+}
