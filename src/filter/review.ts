@@ -1,19 +1,82 @@
-// What can be done with held mail, from the command line and the review page alike.
+// What can be done with held mail and past decisions, from the command line and the review page alike.
 import { describeError, UserError } from '../config/user-error.ts';
 import { type Sent, sendMessage } from '../delivery/send.ts';
 import { applyEdits } from '../mail/edits.ts';
-import type { Claim, HeldItem } from '../store/quarantine.ts';
+import { type AuditEntry, searchAudit } from '../store/audit.ts';
+import type { Decision } from '../store/history.ts';
+import type { HeldItem } from '../store/quarantine.ts';
+import { heldFor } from '../store/search/held.ts';
+import type { Summary } from '../store/summary.ts';
+import { audit, type Reviewer } from './audit.ts';
+import { addToList } from './lists.ts';
 import { statusHeader } from './marks.ts';
 import type { Site } from './site.ts';
 
-/** With a `mailbox`, a recipient who acts on their own copy alone. */
-export interface Reviewer {
-  name: string;
-  mailbox?: string;
+export const REVIEW_ACTIONS = ['release', 'allow', 'spam', 'delete'] as const;
+export type ReviewAction = (typeof REVIEW_ACTIONS)[number];
+
+export interface Outcome {
+  id: string;
+  /** False while it is still held for anyone that the reviewer acts for. */
+  isDone: boolean;
+  /** Sentences for a person. */
+  text: string;
+  /** What did not work, though the message was dealt with. */
+  warning?: string;
+  queueId?: string;
 }
 
-export function notHeld(id: string): UserError {
-  return new UserError(`nothing is held under the id ${id}; it may have been released or deleted already`);
+const MAX_REVIEWS_SHOWN = 100;
+
+export class NotFound extends UserError {}
+
+/** Someone else's mail gets the same answer as none. */
+export async function findHeld({ store }: Site, id: string, { mailbox }: Reviewer): Promise<HeldItem> {
+  const item = await store.quarantine.find(id);
+  const own = item && heldFor(item, mailbox);
+  if (own) return own;
+  throw new NotFound(`nothing is held under the id ${id}; it may have been released or deleted already`);
+}
+
+export async function readHeld(site: Site, id: string, reviewer: Reviewer): Promise<{ item: HeldItem; raw: Buffer }> {
+  const item = await findHeld(site, id, reviewer);
+  const raw = await site.store.quarantine.rawOf(id);
+  if (!raw) throw new NotFound(`${id} has just been released or deleted`);
+  return { item, raw };
+}
+
+async function findDecision({ store }: Site, id: string): Promise<Decision> {
+  const decision = await store.history.find(id);
+  if (!decision)
+    throw new NotFound(`there is no decision with the id ${id}; it may be older than history.retentionDays`);
+  return decision;
+}
+
+export interface DecisionDetails extends Decision {
+  /** Those for whom it is in the quarantine now. */
+  stillHeldFor: string[];
+  /** What people have done with it since, newest first. */
+  reviews: AuditEntry[];
+}
+
+export async function traceDecision(site: Site, id: string): Promise<DecisionDetails> {
+  const decision = await findDecision(site, id);
+  const held = decision.heldId ? await site.store.quarantine.find(decision.heldId) : undefined;
+  const targets = [id, decision.heldId ?? id];
+  const { items: reviews } = await searchAudit(site.store, { targets, limit: MAX_REVIEWS_SHOWN });
+  return { ...decision, stillHeldFor: held?.recipients ?? [], reviews };
+}
+
+/** Never fails for one message's sake, so that the others of a batch are still dealt with. */
+export async function review(site: Site, action: ReviewAction, id: string, reviewer: Reviewer): Promise<Outcome> {
+  try {
+    const item = await findHeld(site, id, reviewer);
+    if (action === 'spam' || action === 'delete') return await discard(site, item, reviewer, action === 'spam');
+    return await release(site, item, reviewer, action === 'allow');
+  } catch (error) {
+    if (!(error instanceof UserError)) site.log.error({ id, action, cause: describeError(error) }, 'a review failed');
+    return { id, isDone: false, text: error instanceof UserError ? error.message : `${id} failed; the log says why` };
+  }
 }
 
 /** Runs `work` with the sole right to the item. It stays held for every recipient that `work` does not give back. */
@@ -21,42 +84,107 @@ async function withClaim(
   { store }: Site,
   id: string,
   reviewer: Reviewer,
-  work: (item: HeldItem, claim: Claim) => Promise<string[]>,
-): Promise<HeldItem> {
-  const item = await store.quarantine.find(id);
-  if (!item) throw notHeld(id);
+  work: (recipients: string[]) => Promise<string[]>,
+): Promise<string[]> {
   const claim = await store.quarantine.claim(id, reviewer.mailbox);
-  if (!claim)
+  if (!claim) {
     throw new UserError(`${id} is already being released or deleted; if it stays listed, try again in 30 seconds`);
+  }
   let done: string[] = [];
   try {
-    done = await work(item, claim);
+    done = await work(claim.recipients);
   } finally {
     await claim.settle(done);
   }
-  return item;
+  return done;
+}
+
+/** The text comes last, since the entry is cut short and a sender chooses the subject. */
+function describe({ from, sender, subject }: Summary, recipients: string[]): string {
+  const more = recipients.length > 5 ? ` and ${recipients.length - 5} more` : '';
+  return `from ${from.address || sender || '<>'} to ${recipients.slice(0, 5).join(', ')}${more}: ${subject}`;
+}
+
+function teach(site: Site, item: Summary, raw: Buffer, label: 'spam' | 'ham', reviewer: Reviewer): Promise<unknown> {
+  const source = `${label === 'ham' ? 'released' : 'confirmed'} by ${reviewer.name}`;
+  const { authentication } = item;
+  return site.learning.teach([{ label, message: { raw }, authentication, source, recipient: reviewer.mailbox }]);
 }
 
 /** Sends it once, to the stored envelope recipients, and learns it as good mail. */
-export async function release(site: Site, id: string, reviewer: Reviewer): Promise<Sent> {
+async function release(site: Site, item: HeldItem, reviewer: Reviewer, allowsSender: boolean): Promise<Outcome> {
+  const { id } = item;
   let sent!: Sent;
   let raw!: Buffer;
-  const item = await withClaim(site, id, reviewer, async (held, { recipients }) => {
+  await withClaim(site, id, reviewer, async (recipients) => {
     raw = (await site.store.quarantine.rawOf(id))!;
-    const add = [statusHeader({ ...held, reasons: [], isTagged: false, outcome: 'action=release' })];
-    const envelope = { sender: held.sender, recipients, client: held.client };
+    const add = [statusHeader({ ...item, reasons: [], isTagged: false, outcome: 'action=release' })];
+    const envelope = { sender: item.sender, recipients, client: item.client };
     sent = await sendMessage(site.config, envelope, applyEdits(raw, { add, remove: [] })).catch((error) => {
       throw new UserError(`${id} is still held: ${describeError(error)}`);
     });
     return sent.accepted;
   });
-  const lesson = { message: { raw }, authentication: item.authentication, recipient: reviewer.mailbox };
-  await site.learning.teach([{ ...lesson, label: 'ham', source: `released by ${reviewer.name}` }]).catch((error) => {
+  const { accepted, refused, queueId } = sent;
+  const queued = queueId ? `, queued as ${queueId}` : '';
+  await audit(site, reviewer, 'release', id, `${queueId ? `queued as ${queueId}, ` : ''}${describe(item, accepted)}`);
+
+  const warnings: string[] = [];
+  await teach(site, item, raw, 'ham', reviewer).catch((error) => {
     site.log.warn({ id, cause: describeError(error) }, 'released a message, but could not learn from it');
+    warnings.push('Nothing could be learned from it.');
   });
-  return sent;
+  if (allowsSender) warnings.push(...(await allowSender(site, item, reviewer)));
+  const left = refused.map(({ recipient, reply }) => `${recipient} (${reply})`).join(', ');
+  const text = `Released ${id} to ${accepted.join(', ')}${queued}.${left && ` It is still held for ${left}.`}`;
+  return { id, isDone: refused.length === 0, text, warning: warnings.join(' ') || undefined, queueId };
 }
 
-export async function discard(site: Site, id: string, reviewer: Reviewer): Promise<void> {
-  await withClaim(site, id, reviewer, async (_item, { recipients }) => recipients);
+/** Gives warnings. */
+async function allowSender(site: Site, { from, authentication }: Summary, reviewer: Reviewer): Promise<string[]> {
+  if (!/^[^@*]+@[^@]+$/.test(from.address)) return ['It has no From address to allow.'];
+  try {
+    await addToList(site, reviewer, reviewer.mailbox, 'allow', from.address);
+  } catch (error) {
+    return [`The sender could not be allowed: ${error instanceof UserError ? error.message : 'try again'}.`];
+  }
+  if (authentication?.authenticatedDomain) return [];
+  return [`${from.address} is allowed, but only for mail that proves its sender, and this message did not.`];
+}
+
+async function discard(site: Site, item: HeldItem, reviewer: Reviewer, isSpam: boolean): Promise<Outcome> {
+  const { id } = item;
+  const done = await withClaim(site, id, reviewer, async (recipients) => {
+    // Learning comes first: once the message is gone, a failure could not be made good.
+    if (isSpam) await teach(site, item, (await site.store.quarantine.rawOf(id))!, 'spam', reviewer);
+    return recipients;
+  });
+  await audit(site, reviewer, isSpam ? 'confirm-spam' : 'delete', id, describe(item, done));
+  return { id, isDone: true, text: isSpam ? `Learned ${id} as spam, and deleted it.` : `Deleted ${id}.` };
+}
+
+/** Says that a past decision was wrong. History keeps no bodies, so it teaches only this message and its sender. */
+export async function report(site: Site, id: string, label: 'spam' | 'ham', reviewer: Reviewer): Promise<void> {
+  const decision = await findDecision(site, id);
+  const { digest, from, subject, authentication, recipients } = decision;
+  const message = { digest, from: from.address, subject };
+  await site.learning.teach([{ label, message, authentication, source: `reported by ${reviewer.name}` }]);
+  const addresses = recipients.map(({ address }) => address);
+  await audit(site, reviewer, `report-${label}`, id, describe(decision, addresses));
+}
+
+/** Makes recipients' feedback count for the whole site, or takes any feedback back. Resolves to how many changed. */
+export async function settleFeedback(
+  site: Site,
+  action: 'approve' | 'undo',
+  ids: number[],
+  reviewer: Reviewer,
+): Promise<number> {
+  const { feedback } = site.learning;
+  const entries = await feedback.list({ ids, isPending: action === 'approve' });
+  const count = await feedback[action](ids);
+  for (const { id, label, from, subject, source } of entries) {
+    await audit(site, reviewer, `${action}-feedback`, String(id), `${label}, ${source}, from ${from}: ${subject}`);
+  }
+  return count;
 }

@@ -1,7 +1,66 @@
-import type { Endpoint } from '../config/endpoint.ts';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { type Endpoint, formatEndpoint } from '../config/endpoint.ts';
+import type { Config } from '../config/schema.ts';
+import { digestSettings } from '../filter/digest/send.ts';
 import type { Door } from '../filter/door.ts';
+import { ADMIN_LINK_MINUTES, adminLink, pageUrlOf } from '../filter/login-links.ts';
 import type { Service } from '../filter/service.ts';
+import { within } from '../runtime/deadline.ts';
+import { listen } from '../runtime/listen.ts';
+import { startHousekeeping } from './housekeeping.ts';
+import { monitoringRoutes } from './monitoring.ts';
+import { Renderer } from './preview/renderer.ts';
+import type { Env } from './request.ts';
 
-export async function openDoor(_service: Service, address: Endpoint): Promise<Door> {
-  return { address, description: 'not built yet', close: async () => {} };
+const MAX_CONNECTIONS = 1000;
+const REQUEST_TIMEOUT_MS = 30_000;
+const LINK_WAIT_MS = 500;
+
+export async function openDoor(service: Service, endpoint: Endpoint): Promise<Door> {
+  digestSettings(service.config);
+  const renderer = new Renderer();
+  // A node that nobody reviews on never loads the page's code.
+  let loading: Promise<Hono<Env>> | undefined;
+  const app = new Hono<Env>().route('/', monitoringRoutes(service)).all('*', async ({ req, env }) => {
+    loading ??= import('./app.ts').then(({ createApp }) => createApp(service, renderer));
+    return (await loading).fetch(req.raw, env);
+  });
+  const timeouts = { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS };
+  const server = createServer(timeouts, getRequestListener(app.fetch));
+  server.maxConnections = MAX_CONNECTIONS;
+  const address = await listen(server, endpoint, 'http.listen');
+  const stopHousekeeping = startHousekeeping(service);
+
+  return {
+    address,
+    description: await describe(service, address),
+    async prepareReload(config: Config): Promise<() => void> {
+      digestSettings(config);
+      return () => {};
+    },
+    async close(): Promise<void> {
+      const closed = once(server.close(), 'close');
+      // A connection whose request was in flight would otherwise stay until it timed out.
+      const sweep = setInterval(() => server.closeIdleConnections(), 100);
+      await Promise.all([closed, stopHousekeeping()]);
+      clearInterval(sweep);
+      await renderer.stop();
+    },
+  };
+}
+
+/** Only a terminal gets a login link: anything else that reads our output may be a log. */
+async function describe({ config, store }: Service, address: Endpoint): Promise<string> {
+  const hint = 'run `postern login` for a link';
+  if ('path' in address && !config.http.url)
+    return `Review page on ${formatEndpoint(address)}; set http.url and ${hint}`;
+  const url = pageUrlOf(config, address);
+  const making = process.stdout.isTTY ? adminLink(store, url, 'admin').catch(() => undefined) : undefined;
+  const link = making && (await within(LINK_WAIT_MS, making));
+  return link
+    ? `Review page: ${link} (works once, for ${ADMIN_LINK_MINUTES} minutes)`
+    : `Review page on ${url}; ${hint}`;
 }

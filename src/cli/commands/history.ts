@@ -1,44 +1,92 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { loadConfig } from '../../config/load.ts';
+import { ACTIONS, type Action } from '../../config/thresholds.ts';
+import { UserError } from '../../config/user-error.ts';
 import { normaliseId } from '../../filter/decision-id.ts';
 import { formatProbability } from '../../filter/marks.ts';
+import { type DecisionDetails, report, traceDecision } from '../../filter/review.ts';
 import { type Site, withSite } from '../../filter/site.ts';
-import { type Decision, decisionOfRow } from '../../store/history.ts';
-import { formatTime, shorten, withIsoTime } from '../format.ts';
-import { formatTable, printLine } from '../output.ts';
+import type { Decision } from '../../store/history.ts';
+import { searchDecisions } from '../../store/search/decisions.ts';
+import { describeSummary, formatTime, shorten, withIsoTime } from '../format.ts';
+import { addListingOptions, type ListingOptions, printListing, searchText, TABLE_LIMIT } from '../listing.ts';
+import { printable, printLine } from '../output.ts';
+import { commandReviewer } from '../reviewer.ts';
 
-interface Options {
-  config?: string;
-  json?: boolean;
+interface Options extends ListingOptions {
+  action?: Action;
+  report?: 'spam' | 'ham';
 }
 
 export function define(command: Command): void {
-  command
-    .description('list past decisions, newest first')
-    .argument('[id]')
-    .option('--json', 'one JSON object a decision')
-    .action((id: string | undefined, options: Options) =>
-      withSite(loadConfig(options.config), (site) => list(site, id, options)),
+  addListingOptions(command)
+    .description('search past decisions, newest first, or show one in full')
+    .argument(
+      '[search...]',
+      "an id, or words of an address, a subject or Postfix's queue id; also from:, to:, subject:",
+    )
+    .addOption(new Option('--action <action>', 'only decisions with this action').choices(ACTIONS))
+    .addOption(
+      new Option('--report <label>', 'learn that the decisions with these ids were wrong').choices(['spam', 'ham']),
+    )
+    .action((words: string[], options: Options) =>
+      withSite(loadConfig(options.config), (site) => run(site, words, options)),
     );
 }
 
-function rowOf({ id, time, action, probability, from, recipients, subject }: Decision): string[] {
-  const to = recipients.map(({ address }) => address).join(', ');
-  return [
-    id,
-    formatTime(time),
-    action,
-    formatProbability(probability),
-    shorten(from.address, 36),
-    shorten(to, 36),
-    shorten(subject, 60),
-  ];
+async function run(site: Site, words: string[], options: Options): Promise<void> {
+  const ids = words.map(normaliseId);
+  if (options.report) {
+    if (ids.length === 0) throw new UserError('--report needs the id of a decision, as in X-Spam-Status');
+    for (const id of ids) {
+      await report(site, id, options.report, commandReviewer());
+      await printLine(printable(`Learned ${id} as ${options.report === 'spam' ? 'spam' : 'good mail'}.`));
+    }
+  } else if (ids.length === 1 && (await site.store.history.find(ids[0]!))) {
+    const details = await traceDecision(site, ids[0]!);
+    const json = { ...withIsoTime(details), reviews: details.reviews.map(withIsoTime) };
+    await printLine(options.json ? JSON.stringify(json) : describe(details));
+  } else {
+    await printListing(options, searchText(words), {
+      search: (search) => searchDecisions(site.store, { ...search, action: options.action }),
+      heading: ['ID', 'TIME', 'ACTION', 'PROB', 'FROM', 'TO', 'SUBJECT'],
+      rowOf,
+      whenEmpty: 'No decision matches.',
+      tableLimit: TABLE_LIMIT,
+    });
+  }
 }
 
-async function list({ store }: Site, id: string | undefined, { json }: Options): Promise<void> {
-  const all = store.reader.selectFrom('decisions').selectAll().orderBy('seq', 'desc');
-  const decisions = (await (id ? all.where('id', '=', normaliseId(id)) : all).execute()).map(decisionOfRow);
-  if (json) for (const decision of decisions) await printLine(JSON.stringify(withIsoTime(decision)));
-  else
-    await printLine(formatTable([['ID', 'TIME', 'ACTION', 'PROB', 'FROM', 'TO', 'SUBJECT'], ...decisions.map(rowOf)]));
+function actionOf({ action, observed, failure }: Decision): string {
+  return `${action}${observed ? ' (observed)' : ''}${failure ? ' (failed)' : ''}`;
+}
+
+function rowOf(decision: Decision): string[] {
+  const { id, time, probability, from, sender, recipients, subject } = decision;
+  const to = recipients.map(({ address }) => address).join(', ');
+  const addresses = [from.address || sender || '<>', to].map((text) => shorten(text, 36));
+  return [id, formatTime(time), actionOf(decision), formatProbability(probability), ...addresses, shorten(subject, 60)];
+}
+
+function describe(details: DecisionDetails): string {
+  const { recipients, door, queueId, failure, heldId, stillHeldFor, reviews } = details;
+  const rows = [
+    ['Door', door],
+    ['Action', actionOf(details)],
+    ...recipients.map(({ address, action, list }) => [
+      'Recipient',
+      `${address}: ${action}${list ? ` (${list} list)` : ''}`,
+    ]),
+    ['Queue id', queueId ?? ''],
+    ['Not accepted', failure ?? ''],
+    ['Still held', stillHeldFor.length > 0 ? `as ${heldId}, for ${stillHeldFor.join(', ')}` : ''],
+    ...reviews.map(({ time, action, actor, detail }) => [
+      'Reviewed',
+      `${formatTime(time)} ${action} by ${actor}, ${detail}`,
+    ]),
+  ];
+  return describeSummary(
+    details,
+    rows.filter(([, value]) => value),
+  );
 }

@@ -1,28 +1,34 @@
-import { userInfo } from 'node:os';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { loadConfig } from '../../config/load.ts';
-import { UserError } from '../../config/user-error.ts';
 import { normaliseId } from '../../filter/decision-id.ts';
 import { formatProbability } from '../../filter/marks.ts';
-import { discard, notHeld, type Reviewer, release } from '../../filter/review.ts';
+import { type ReviewAction, readHeld, review } from '../../filter/review.ts';
 import { type Site, withSite } from '../../filter/site.ts';
 import type { HeldItem } from '../../store/quarantine.ts';
-import { describeSummary, formatTime, shorten, withIsoTime } from '../format.ts';
-import { formatTable, printable, printLine } from '../output.ts';
+import { HELD_ORDERS, type HeldSearch, searchHeld } from '../../store/search/held.ts';
+import { describeSummary, formatTime, shorten } from '../format.ts';
+import { addListingOptions, type ListingOptions, printListing, searchText } from '../listing.ts';
+import { printable, printLine } from '../output.ts';
+import { commandReviewer } from '../reviewer.ts';
+import { parseProbability } from '../training-options.ts';
 
-interface Options {
-  config?: string;
-  json?: boolean;
+interface Options extends ListingOptions, Pick<HeldSearch, 'order' | 'minProbability' | 'maxProbability'> {
   raw?: boolean;
+  allow?: boolean;
 }
 
 export function define(command: Command): void {
   command.description('list, show, release or delete held mail');
-  command
-    .command('list')
-    .description('list held mail, oldest first; listed mail expires in its time')
-    .option('--json', 'one JSON object an item')
-    .action((options: Options) => withSite(loadConfig(options.config), (site) => list(site, options)));
+  addListingOptions(command.command('list [search...]'))
+    .description('list held mail; listed mail expires in its time')
+    .addOption(
+      new Option('--order <order>', 'doubt puts the likeliest mistakes first').choices(HELD_ORDERS).default('oldest'),
+    )
+    .option('--min-probability <p>', 'only from this probability', parseProbability)
+    .option('--max-probability <p>', 'only up to this probability', parseProbability)
+    .action((words: string[], options: Options) =>
+      withSite(loadConfig(options.config), (site) => list(site, words, options)),
+    );
   command
     .command('show <id>')
     .description('show why a message was held, and its source')
@@ -30,40 +36,34 @@ export function define(command: Command): void {
     .action((id: string, options: Options) =>
       withSite(loadConfig(options.config), (site) => show(site, normaliseId(id), options)),
     );
-  command.command('release <id...>').description('deliver it, and learn it as good mail').action(forEachId(releaseOne));
+  command
+    .command('release <id...>')
+    .description('deliver it, and learn it as good mail')
+    .option('--allow', "also put its From address on the site's allow list")
+    .action((ids: string[], options: Options) => act(options.allow ? 'allow' : 'release', ids, options));
+  command
+    .command('confirm <id...>')
+    .description('learn it as spam, and delete it')
+    .action((ids: string[], options: Options) => act('spam', ids, options));
   command
     .command('delete <id...>')
-    .description('delete it for good')
-    .action(
-      forEachId(async (site, id, reviewer) => {
-        await discard(site, id, reviewer);
-        await printLine(`Deleted ${id}.`);
-      }),
-    );
+    .description('delete it for good, learning nothing')
+    .action((ids: string[], options: Options) => act('delete', ids, options));
 }
 
 /** One id that fails does not stop the others. */
-function forEachId(
-  act: (site: Site, id: string, reviewer: Reviewer) => Promise<void>,
-): (ids: string[], options: Options) => Promise<void> {
-  return (ids, options) =>
-    withSite(loadConfig(options.config), async (site) => {
-      const reviewer = { name: `${process.env.SUDO_USER ?? userInfo().username} (command line)` };
-      for (const id of ids) {
-        await act(site, normaliseId(id), reviewer).catch((error) => {
-          if (!(error instanceof UserError)) throw error;
-          console.error(printable(`postern: ${error.message}`));
-          process.exitCode = 1;
-        });
+function act(action: ReviewAction, ids: string[], options: Options): Promise<void> {
+  return withSite(loadConfig(options.config), async (site) => {
+    for (const id of ids) {
+      const { isDone, text, warning } = await review(site, action, normaliseId(id), commandReviewer());
+      if (isDone) await printLine(printable(text));
+      else {
+        console.error(printable(`postern: ${text}`));
+        process.exitCode = 1;
       }
-    });
-}
-
-async function releaseOne(site: Site, id: string, reviewer: Reviewer): Promise<void> {
-  const { accepted, refused, queueId } = await release(site, id, reviewer);
-  await printLine(printable(`Released ${id} to ${accepted.join(', ')}${queueId ? `, queued as ${queueId}` : ''}.`));
-  const left = refused.map(({ recipient, reply }) => `${recipient} (${reply})`);
-  if (left.length > 0) throw new UserError(`${id} is still held for ${left.join(', ')}`);
+      if (warning) console.error(printable(warning));
+    }
+  });
 }
 
 function rowOf({ id, time, probability, from, sender, recipients, subject }: HeldItem): string[] {
@@ -71,26 +71,25 @@ function rowOf({ id, time, probability, from, sender, recipients, subject }: Hel
   return [id, formatTime(time), formatProbability(probability), ...addresses, shorten(subject, 60)];
 }
 
-async function list({ store }: Site, { json }: Options): Promise<void> {
-  let count = 0;
-  for await (const items of store.quarantine.pages()) {
-    const heading = count === 0 ? [['ID', 'HELD', 'PROB', 'FROM', 'TO', 'SUBJECT']] : [];
-    if (json) for (const item of items) await printLine(JSON.stringify(withIsoTime(item)));
-    else await printLine(formatTable([...heading, ...items.map(rowOf)]));
-    await store.quarantine.markTold(items.map(({ id }) => id));
-    count += items.length;
-  }
-  if (count === 0 && !json) console.error('Nothing is held.');
+function list({ store }: Site, words: string[], options: Options): Promise<void> {
+  const { order, minProbability, maxProbability, since, until } = options;
+  const isFiltered = [words[0], minProbability, maxProbability, since, until].some((value) => value !== undefined);
+  return printListing(options, searchText(words), {
+    search: (search) => searchHeld(store, { ...search, order, minProbability, maxProbability }),
+    heading: ['ID', 'HELD', 'PROB', 'FROM', 'TO', 'SUBJECT'],
+    rowOf,
+    whenEmpty: isFiltered ? 'No held mail matches.' : 'Nothing is held.',
+    afterPrinting: (items) => store.quarantine.markTold(items.map(({ id }) => id)),
+  });
 }
 
-async function show({ store }: Site, id: string, options: Options): Promise<void> {
-  const [item, raw] = await Promise.all([store.quarantine.find(id), store.quarantine.rawOf(id)]);
-  if (!item || !raw) throw notHeld(id);
+async function show(site: Site, id: string, options: Options): Promise<void> {
+  const { item, raw } = await readHeld(site, id, commandReviewer());
   if (options.raw) process.stdout.write(raw);
   else {
     await printLine(`${describeSummary(item, [['Held for', item.recipients.join(', ')]])}\n`);
     const lines = raw.toString().split(/\r?\n/);
     await printLine(lines.map((line) => line.split('\t').map(printable).join('\t')).join('\n'));
   }
-  await store.quarantine.markTold([id]);
+  await site.store.quarantine.markTold([id]);
 }

@@ -1,0 +1,51 @@
+import { type Command, Option } from 'commander';
+import { loadConfig } from '../../config/load.ts';
+import { audit } from '../../filter/audit.ts';
+import { parseMailbox } from '../../filter/lists.ts';
+import { ADMIN_LINK_MINUTES, adminLink, pageUrlOf, recipientLink } from '../../filter/login-links.ts';
+import { type Site, withSite } from '../../filter/site.ts';
+import { Credentials } from '../../store/credentials.ts';
+import { printable, printLine } from '../output.ts';
+import { commandReviewer, userName } from '../reviewer.ts';
+
+interface Options {
+  config?: string;
+  name?: string;
+  recipient?: string;
+  revokeAll?: boolean;
+}
+
+const RECIPIENT_LINK_HOURS = 24;
+
+export function define(command: Command): void {
+  command
+    .description('print a one-time link that logs in to the review page')
+    .option('--name <name>', 'whom the audit log names; by default your user name')
+    .addOption(new Option('--recipient <address>', "a link to this recipient's own mail instead").conflicts('name'))
+    .addOption(
+      new Option('--revoke-all', 'log everyone out, and void all links, also in digests').conflicts([
+        'name',
+        'recipient',
+      ]),
+    )
+    .action((options: Options) => withSite(loadConfig(options.config), (site) => run(site, options)));
+}
+
+async function run(site: Site, { name, recipient, revokeAll }: Options): Promise<void> {
+  const { config, store } = site;
+  if (revokeAll) {
+    await new Credentials(store.db).revokeLogins();
+    await audit(site, commandReviewer(), 'revoke', '', 'all sessions and links');
+    return printLine('Everyone is logged out, and no earlier link works. API tokens are unchanged.');
+  }
+  const pageUrl = pageUrlOf(config);
+  const mailbox = recipient === undefined ? undefined : parseMailbox(recipient);
+  const who = mailbox ?? (name?.trim() || userName());
+  const expires = Date.now() + RECIPIENT_LINK_HOURS * 3_600_000;
+  await printLine(await (mailbox ? recipientLink(store, pageUrl, mailbox, expires) : adminLink(store, pageUrl, who)));
+  await audit(site, commandReviewer(), 'make-link', who, mailbox ? 'as a recipient' : 'as an administrator');
+  const terms = mailbox
+    ? `shows only the mail of ${mailbox}, for ${RECIPIENT_LINK_HOURS} hours`
+    : `works once, within ${ADMIN_LINK_MINUTES} minutes`;
+  console.error(printable(`Open it in a browser. It ${terms}.`));
+}

@@ -1,0 +1,41 @@
+import type { Config } from '../../config/schema.ts';
+import { UserError } from '../../config/user-error.ts';
+import { readMessages } from '../../mail/mailboxes.ts';
+import type { LabelledScores } from '../../store/reports.ts';
+import { withOfflineScanner } from '../offline-scan.ts';
+import { withProgress } from '../with-progress.ts';
+
+export interface LabelledOptions {
+  ham?: string[];
+  spam?: string[];
+  trustAuthResults?: boolean;
+}
+
+export interface ScoredMail extends LabelledScores {
+  /** Messages that would have made the evidence look better than it is. */
+  leftOut: { learned: number; repeated: number };
+}
+
+export function scoreLabelledMail(config: Config, options: LabelledOptions): Promise<ScoredMail> {
+  const scored: ScoredMail = { ham: [], spam: [], leftOut: { learned: 0, repeated: 0 } };
+  return withOfflineScanner(config, ({ scanAll }) =>
+    withProgress(async (report) => {
+      let count = 0;
+      for (const label of ['ham', 'spam'] as const) {
+        const seen = new Set<string>();
+        const scans = scanAll(readMessages(options[label] ?? []), { trustTopmostResults: options.trustAuthResults });
+        for await (const [, { probability, reasons, content }] of scans) {
+          if (reasons.some(({ id }) => id.startsWith('learned-'))) scored.leftOut.learned++;
+          else if (seen.has(content.digest)) scored.leftOut.repeated++;
+          else scored[label].push(probability);
+          seen.add(content.digest);
+          report('Scanning', ++count);
+        }
+      }
+      if (scored.ham.length + scored.spam.length > 0) return scored;
+      const cause =
+        count > 0 ? 'all of this mail has been learned, so its scores say nothing of new mail' : 'there is no mail';
+      throw new UserError(`${cause}; give --ham and --spam mail that was never learned`);
+    }),
+  );
+}

@@ -1,0 +1,91 @@
+// The word indexes over decisions and held mail: FTS5 in SQLite, GIN in PostgreSQL. The database fills them from inserts.
+import { type Kysely, type RawBuilder, sql } from 'kysely';
+import type { Engine } from './columns.ts';
+
+export type IndexedTable = 'decisions' | 'held';
+export type Field = 'from' | 'to' | 'subject' | 'other';
+
+/** Words that stand next to each other in one of the fields. */
+export interface Phrase {
+  words: string[];
+  fields: Field[];
+  /** Whether the last word may be only the beginning of one. */
+  isPrefix: boolean;
+}
+
+/** FTS5's column, and PostgreSQL's weight, for each field. */
+const LABELS: Record<Field, string> = { from: 'A', to: 'B', subject: 'C', other: 'D' };
+const MAX_RECIPIENT_TEXT = 100_000;
+
+/** The SQL that gives each field's text, where `row` stands before a column's name. */
+function textsOf(table: IndexedTable, engine: Engine, row = ''): [label: string, text: string][] {
+  // Casting to jsonb would refuse the whole batch for one \u0000.
+  const recipients =
+    engine === 'sqlite'
+      ? `(select group_concat(value ->> 'address', ' ') from json_each(${row}recipients))`
+      : `regexp_replace(left(recipients, ${MAX_RECIPIENT_TEXT}), '"address":|"(wanted|action|list|probability)":[^,}]+', '', 'g')`;
+  const texts: Partial<Record<Field, string>> = {
+    from: `${row}from_name || ' ' || ${row}from_address || ' ' || ${row}sender`,
+    subject: `${row}subject`,
+    ...(table === 'decisions' && { to: recipients, other: `coalesce(${row}queue_id, '')` }),
+  };
+  return Object.entries(texts).map(([field, text]) => [LABELS[field as Field], text]);
+}
+
+/** Without its punctuation an address is several words, as in SQLite. */
+function vectorOf(table: IndexedTable): string {
+  const vectors = textsOf(table, 'postgres').map(
+    ([label, text]) =>
+      `setweight(to_tsvector('simple', regexp_replace(${text}, '[!-/:-@[-\`{-~]', ' ', 'g')), '${label}')`,
+  );
+  return `(${vectors.join(' || ')})`;
+}
+
+function sqliteStatements(table: IndexedTable): string[] {
+  const index = `${table}_words`;
+  const labels = textsOf(table, 'sqlite').map(([label]) => label);
+  const values = (row: string): string[] => textsOf(table, 'sqlite', row).map(([, text]) => text);
+  // The action is a word too, so that a common word and a rare action meet inside the index.
+  const [columns, added, removed] =
+    table === 'decisions'
+      ? [
+          [...labels, 'action'],
+          [...values('new.'), 'new.action'],
+          [...values('old.'), 'old.action'],
+        ]
+      : [labels, values('new.'), values('old.')];
+  return [
+    `create virtual table ${index} using fts5(${columns}, content='', columnsize=0)`,
+    `create trigger ${index}_add after insert on ${table} begin
+      insert into ${index} (rowid, ${columns}) values (new.seq, ${added}); end`,
+    `create trigger ${index}_remove after delete on ${table} begin
+      insert into ${index} (${index}, rowid, ${columns}) values ('delete', old.seq, ${removed}); end`,
+  ];
+}
+
+export async function createWordIndexes(db: Kysely<unknown>, engine: Engine): Promise<void> {
+  for (const table of ['decisions', 'held'] as const) {
+    const statements =
+      engine === 'sqlite'
+        ? sqliteStatements(table)
+        : [`create index ${table}_words on ${table} using gin (${vectorOf(table)})`];
+    for (const statement of statements) await sql.raw(statement).execute(db);
+  }
+}
+
+/** An FTS5 query for all the phrases. Words are letters and digits alone, so they need no escaping. */
+export function sqliteQueryOf(phrases: Phrase[], action?: string): string {
+  const parts = phrases.map(
+    ({ words, fields, isPrefix }) =>
+      `{${fields.map((field) => LABELS[field]).join(' ')}}: "${words.join(' ')}"${isPrefix ? '*' : ''}`,
+  );
+  return [...parts, ...(action ? [`action: ${action}`] : [])].join(' AND ');
+}
+
+export function postgresMatch(table: IndexedTable, phrases: Phrase[]): RawBuilder<boolean> {
+  const parts = phrases.map(({ words, fields, isPrefix }) => {
+    const weights = fields.map((field) => LABELS[field]).join('');
+    return words.map((word, i) => `${word}:${isPrefix && i === words.length - 1 ? '*' : ''}${weights}`).join(' <-> ');
+  });
+  return sql`${sql.raw(vectorOf(table))} @@ to_tsquery('simple', ${parts.join(' & ')})`;
+}

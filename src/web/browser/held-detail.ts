@@ -1,0 +1,117 @@
+import type { HeldItem } from '../../store/quarantine.ts';
+import type { ShownLink } from '../preview/render.ts';
+import type { HeldDetails } from '../routes/held.ts';
+import { request } from './api.ts';
+import { button, type Child, emptyState, fill, h, table } from './dom.ts';
+import { formatSize, subjectOf, untrusted } from './format.ts';
+import { arrivalFact, factList, reasonsSection, senderFacts } from './mail-parts.ts';
+
+const SOURCE_BYTES_SHOWN = 200_000;
+const LINK_KINDS = { anchor: 'A link without text', image: 'An image', form: 'A form', text: 'Written out' };
+
+function preview({ id, note }: HeldDetails): Child {
+  return [
+    h('p', { class: 'hint' }, note ?? 'Remote images are not loaded and links do not work. Telling words are marked.'),
+    h('iframe', { class: 'preview', title: 'The message', sandbox: '', src: `api/held/${id}/preview` }),
+  ];
+}
+
+/** Destinations are text, never links, so that nobody follows one by accident. */
+function links(found: ShownLink[]): Child {
+  if (found.length === 0) return emptyState('No links', 'This message points nowhere.');
+  const rows = found.map(({ label, kind, host, url, isMisleading }) => [
+    [
+      label ? untrusted(label) : h('span', { class: 'muted' }, LINK_KINDS[kind]),
+      isMisleading && [' ', h('span', { class: 'badge reject' }, 'Goes elsewhere')],
+    ],
+    [h('strong', {}, untrusted(host)), h('div', { class: 'url' }, untrusted(url))],
+  ]);
+  return table(['Shown as', 'Really goes to'], rows);
+}
+
+function attachments({ id, attachments }: HeldDetails): Child {
+  if (attachments.length === 0) return emptyState('No attachments', 'No file came with this message.');
+  const rows = attachments.map(({ name, type, size }, index) => [
+    h('a', { href: `api/held/${id}/attachments/${index}`, download: true }, untrusted(name)),
+    untrusted(type),
+    formatSize(size),
+  ]);
+  return [
+    h('p', { class: 'hint' }, 'A file from spam may be harmful. It is only saved, never opened here.'),
+    table(['File', 'Type', 'Size'], rows),
+  ];
+}
+
+function source({ id, size }: HeldDetails): Child {
+  const text = h('pre', { class: 'source' });
+  request('GET', `held/${id}/source?bytes=${SOURCE_BYTES_SHOWN}`).then(async (response) =>
+    fill(text, await response.text()),
+  );
+  const cut = size > SOURCE_BYTES_SHOWN && `The first ${formatSize(SOURCE_BYTES_SHOWN)} are shown. `;
+  return [
+    h('p', { class: 'hint' }, cut, h('a', { href: `api/held/${id}/source`, download: true }, 'Download the message')),
+    text,
+  ];
+}
+
+function tabs(panels: [label: Child, content: () => Child][]): Child {
+  const panel = h('div', { class: 'tab-panel', role: 'tabpanel', id: 'tab-panel' });
+  const buttons = panels.map(([label], index) =>
+    button(label, () => choose(index), { role: 'tab', id: `tab-${index}`, 'aria-controls': panel.id }),
+  );
+  let chosen = 0;
+  function choose(index: number): void {
+    chosen = index;
+    for (const [i, tab] of buttons.entries()) {
+      tab.setAttribute('aria-selected', String(i === index));
+      tab.tabIndex = i === index ? 0 : -1;
+    }
+    panel.setAttribute('aria-labelledby', `tab-${index}`);
+    fill(panel, panels[index]![1]());
+  }
+  function onkeydown({ key }: KeyboardEvent): void {
+    if (key !== 'ArrowLeft' && key !== 'ArrowRight') return;
+    choose((chosen + (key === 'ArrowLeft' ? panels.length - 1 : 1)) % panels.length);
+    buttons[chosen]!.focus();
+  }
+  choose(0);
+  return [
+    h('div', { class: 'tabs', role: 'tablist', 'aria-label': 'Parts of the message', onkeydown }, buttons),
+    panel,
+  ];
+}
+
+/** What the list knows is shown at once, and the rest when the `details` have come. */
+export function heldDetail(item: HeldItem, details?: HeldDetails): Child {
+  const tally = (count: number, isAlarming = false): Child =>
+    count > 0 && h('span', { class: isAlarming ? 'badge reject' : 'badge' }, String(count));
+  const isReplyElsewhere = details?.replyTo && details.replyTo !== item.from.address;
+  const recipients = item.recipients.join(', ');
+  return [
+    h('h2', { class: 'subject' }, subjectOf(item)),
+    factList([
+      ...senderFacts(item),
+      ['Reply to', isReplyElsewhere && untrusted(details.replyTo)],
+      ['Held for', untrusted(recipients)],
+      ['To and Cc', details?.to && details.to !== recipients && untrusted(details.to)],
+      arrivalFact(item),
+    ]),
+    reasonsSection('Why it was held', details ?? item),
+    details &&
+      tabs([
+        ['Message', () => preview(details)],
+        [
+          [
+            'Links',
+            tally(
+              details.links.length,
+              details.links.some((link) => link.isMisleading),
+            ),
+          ],
+          () => links(details.links),
+        ],
+        [['Attachments', tally(details.attachments.length)], () => attachments(details)],
+        ['Source', () => source(details)],
+      ]),
+  ];
+}

@@ -1,0 +1,90 @@
+// Reads a held message for display. It runs in a thread of its own, since hostile mail can make it slow.
+import { type Attachment, type ParsedMail, simpleParser } from 'mailparser';
+import { sectionsOf } from '../../mail/content.ts';
+import type { Link } from '../../mail/links.ts';
+import { parseMessage } from '../../mail/parse.ts';
+import { hostNameOf, organisationOf } from '../../sender/domain-names.ts';
+import { previewOfHtml, previewOfText } from './sanitise.ts';
+
+export interface ShownLink extends Link {
+  /** The label names another site than the one that it leads to. */
+  isMisleading: boolean;
+}
+
+export interface Rendering {
+  /** A whole HTML document. */
+  preview: string;
+  /** Says when the preview is less than the message. */
+  note?: string;
+  to: string;
+  replyTo: string;
+  links: ShownLink[];
+  attachments: { name: string; type: string; size: number }[];
+}
+
+export interface Download {
+  name: string;
+  content: Uint8Array;
+}
+
+const MAX_PREVIEW_LENGTH = 500_000;
+const MAX_IMAGE_BYTES = 3 << 20;
+const MAX_FIELD_LENGTH = 1000;
+const HOST_IN_LABEL = /^(?:https?:\/\/)?((?:[\p{L}\d-]{1,63}\.){1,9}\p{L}{2,})(?:[/:?]|$)/iu;
+const PICTURE_TYPE = /^image\/(?:png|jpeg|gif|webp)$/;
+
+function parse(raw: Buffer): Promise<ParsedMail> {
+  return simpleParser(raw, { skipHtmlToText: true, skipTextToHtml: true, skipTextLinks: true, skipImageLinks: true });
+}
+
+const nameOf = ({ filename }: Attachment): string => filename?.slice(0, MAX_FIELD_LENGTH) || 'unnamed';
+
+/** The host is found as a browser would find it, in punycode. */
+function shownLinks(links: Link[]): ShownLink[] {
+  const shown = new Map<string, ShownLink>();
+  for (const link of links) {
+    const host = URL.parse(link.url)?.hostname || link.host;
+    const label = link.label.trim().slice(0, MAX_FIELD_LENGTH);
+    const claimed = HOST_IN_LABEL.exec(label)?.[1];
+    const isMisleading = Boolean(claimed && host) && organisationOf(hostNameOf(claimed!)) !== organisationOf(host);
+    shown.set(`${link.url} ${label}`, { ...link, host, label, isMisleading });
+  }
+  return [...shown.values()].sort((a, b) => Number(b.isMisleading) - Number(a.isMisleading));
+}
+
+function imageFinder(attachments: Attachment[]): (source: string) => string | undefined {
+  let bytesLeft = MAX_IMAGE_BYTES;
+  const pictures = attachments.filter(({ contentType }) => PICTURE_TYPE.test(contentType));
+  const bySource = new Map(pictures.map((picture) => [`cid:${picture.cid}`, picture]));
+  return (source) => {
+    const picture = bySource.get(source);
+    if (!picture || picture.size > bytesLeft) return undefined;
+    bytesLeft -= picture.size;
+    return `data:${picture.contentType};base64,${picture.content.toString('base64')}`;
+  };
+}
+
+export async function render(raw: Buffer, words: string[]): Promise<Rendering> {
+  const scanned = await parseMessage(raw);
+  const mail = await parse(raw).catch(() => undefined);
+  const attachments = mail?.attachments ?? [];
+  // What mailparser refuses is shown as the filter read it.
+  const body = mail?.html || mail?.text || scanned.text || (mail ? '' : sectionsOf(raw).body.toString());
+  const start = body.slice(0, MAX_PREVIEW_LENGTH);
+  let note = start.length < body.length ? 'Only the beginning of this long message is shown.' : undefined;
+  if (!mail) note = 'This message is malformed, so only its text is shown. Any attachments are in the source.';
+  const addresses = [mail?.to ?? [], mail?.cc ?? []].flat().map(({ text }) => text);
+  return {
+    preview: mail?.html ? previewOfHtml(start, words, imageFinder(attachments)) : previewOfText(start, words),
+    note,
+    to: addresses.join(', ').slice(0, MAX_FIELD_LENGTH),
+    replyTo: scanned.replyTo.address,
+    links: shownLinks(scanned.links),
+    attachments: attachments.map((file) => ({ name: nameOf(file), type: file.contentType, size: file.size })),
+  };
+}
+
+export async function extractAttachment(raw: Buffer, index: number): Promise<Download | undefined> {
+  const file = (await parse(raw).catch(() => undefined))?.attachments[index];
+  return file && { name: nameOf(file), content: new Uint8Array(file.content) };
+}
