@@ -18,6 +18,7 @@ const OTHER_FORMATS: [RegExp, string][] = [
   [/^(?:\x1f\x8b|PK\x03\x04|\xfd7zXZ|\x28\xb5\x2f\xfd|BZh\d1AY|Dovecot-LZ4)/, 'is compressed. Unpack it first'],
   [/^CRYPTED\x03\x07/, 'is encrypted by Dovecot. Export the mail with doveadm first'],
   [/^(?:\xd0\xcf\x11\xe0|!BDN)/, "is in Outlook's own format. Export it as .eml or mbox"],
+  [/^[^\r\n]*\r[\w-]+:[^\n]*$/, 'has lines that end in CR alone. Save it with LF or CRLF line endings'],
   [/^(?:\xff\xfe|\xfe\xff)/, 'is UTF-16 text. Save it as UTF-8, or export the message again'],
 ];
 

@@ -17,9 +17,9 @@ const CHUNK_BYTES = 1 << 16;
 const LOAD_FACTOR = 0.7;
 /** Published lists hold a few odd rows. More than this share means that the file is something else. */
 const MAX_UNREADABLE_SHARE = 0.01;
-/** The first column that is not a number. */
-const ROW =
-  /^[\s"',;|]*(?:\d[\d.]*["']?[\s,;|][\s"',;|]*)*(?:https?:\/\/|\*?\.|@)?([^\s"',;|#/@:.]+\.[^\s"',;|#/@:]+)\/?(?:["',;|\t]|\s*(?:#|$))/;
+/** The first column that holds a domain name and nothing else. */
+const DOMAIN_CELL =
+  /(?:^(?:\d+ )?|[,;|\t])["' ]*(?:https?:\/\/|\*?\.|@)?((?:[^\s"',;|#/@:.]+\.)+\p{L}[\p{L}\p{M}\d-]+)[./]?["' ]*(?:[,;|\t#]|$)/u;
 const NO_CONTENT = /^[\s"',;|]*(?:#|$)/;
 
 /** Reads one domain a line, or a CSV such as Majestic's or Tranco's, best known first. */
@@ -33,7 +33,8 @@ export function loadKnownDomains(path: string, name = path): KnownDomains {
   for (const lines of readLines(path)) {
     for (const line of lines) {
       lineNumber++;
-      const domain = hostNameOf(ROW.exec(line.slice(0, 512))?.[1] ?? '');
+      if (NO_CONTENT.test(line)) continue;
+      const domain = hostNameOf(DOMAIN_CELL.exec(line.slice(0, 512))?.[1] ?? '');
       if (domain) {
         if (2 * size === hashes.length) {
           const full = hashes;
@@ -42,7 +43,7 @@ export function loadKnownDomains(path: string, name = path): KnownDomains {
         }
         hashes[2 * size] = hashName(domain, seed);
         hashes[2 * size++ + 1] = hashName(domain, ~seed);
-      } else if (size > 0 && !NO_CONTENT.test(line) && unreadable++ === 0) {
+      } else if (size > 0 && unreadable++ === 0) {
         firstUnreadable = `line ${lineNumber} (${JSON.stringify(line.slice(0, 60))})`;
       }
     }

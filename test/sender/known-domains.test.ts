@@ -12,6 +12,7 @@ function load(text) {
 
 it.each([
   ['a plain list', '# ours\nexample.org\n\n123.example # shop\nbücher.example'],
+  ['other columns first', 'org,1.5,example.org\nexample,n/a,123.example\n,2E+03,bücher.example\n'],
   ['Tranco', '1,example.org\r\n2,123.example\r\n3,xn--bcher-kva.example\r\n'],
   [
     'Majestic',
