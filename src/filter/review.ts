@@ -71,7 +71,7 @@ export async function traceDecision(site: Site, id: string): Promise<DecisionDet
 export async function review(site: Site, action: ReviewAction, id: string, reviewer: Reviewer): Promise<Outcome> {
   try {
     const item = await findHeld(site, id, reviewer);
-    if (action === 'spam' || action === 'delete') return await discard(site, item, reviewer, action === 'spam');
+    if (action === 'spam' || action === 'delete') return await remove(site, item, reviewer, action === 'spam');
     return await release(site, item, reviewer, action === 'allow');
   } catch (error) {
     if (!(error instanceof UserError)) site.log.error({ id, action, cause: describeError(error) }, 'a review failed');
@@ -152,7 +152,7 @@ async function allowSender(site: Site, { from, authentication }: Summary, review
   return [`${from.address} is allowed, but only for mail that proves its sender, and this message did not.`];
 }
 
-async function discard(site: Site, item: HeldItem, reviewer: Reviewer, isSpam: boolean): Promise<Outcome> {
+async function remove(site: Site, item: HeldItem, reviewer: Reviewer, isSpam: boolean): Promise<Outcome> {
   const { id } = item;
   const done = await withClaim(site, id, reviewer, async (recipients) => {
     // Learning comes first: once the message is gone, a failure could not be made good.
@@ -187,4 +187,9 @@ export async function settleFeedback(
     await audit(site, reviewer, `${action}-feedback`, String(id), `${label}, ${source}, from ${from}: ${subject}`);
   }
   return count;
+}
+
+/** Deletes it, or fails. */
+export async function discard(site: Site, id: string, reviewer: Reviewer): Promise<void> {
+  await remove(site, await findHeld(site, id, reviewer), reviewer, false);
 }
