@@ -37,3 +37,8 @@ export function describeSummary(summary: Summary, more: string[][]): string {
     ...summary.reasons.map((reason, index) => [index === 0 ? 'Reasons' : '', formatReason(reason)]),
   ]);
 }
+
+/** From the number of rows in each table. */
+export function describeStored({ held, decisions, feedback, list_entries }: Record<string, number>): string {
+  return `held mail ${held}, decisions ${decisions}, feedback ${feedback}, list entries ${list_entries}`;
+}

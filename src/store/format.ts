@@ -20,7 +20,7 @@ export const FORMAT_VERSION = MIGRATIONS.length;
 /** Any number will do, so long as every node takes the same. */
 const MIGRATION_LOCK = 0x706f7374;
 
-async function readVersion(db: Database, engine: Engine): Promise<number> {
+export async function readVersion(db: Database, engine: Engine): Promise<number> {
   const lookup =
     engine === 'sqlite'
       ? sql`select 1 from sqlite_master where name = 'counters'`

@@ -1,6 +1,6 @@
 // Puts mail in the quarantine durably. Messages that arrive during a commit share the next one, and its fsync.
 import { mailboxOf } from '../mail/address.ts';
-import { chunksOf } from '../runtime/chunks.ts';
+import { chunksOf, countWithinBytes } from '../runtime/chunks.ts';
 import type { Database } from './format.ts';
 import { type Summary, summaryToRow } from './summary.ts';
 
@@ -41,7 +41,8 @@ export class HoldWriter {
   private async writeAll(): Promise<void> {
     this.isWriting = true;
     while (this.waiting.length > 0) {
-      const batch = this.takeBatch();
+      const count = countWithinBytes(this.waiting, ({ raw }) => raw.length, MAX_BATCH_BYTES);
+ const batch = this.waiting.splice(0, Math.min(count, MAX_BATCH_MESSAGES));
       try {
         const ids = await this.db.transaction().execute((transaction) => writeBatch(transaction, batch));
         for (const [index, waiter] of batch.entries()) waiter.resolve(ids[index]!);
@@ -51,14 +52,6 @@ export class HoldWriter {
       }
     }
     this.isWriting = false;
-  }
-
-  private takeBatch(): Waiter[] {
-    let count = 0;
-    for (let bytes = 0; count < Math.min(this.waiting.length, MAX_BATCH_MESSAGES) && bytes < MAX_BATCH_BYTES; count++) {
-      bytes += this.waiting[count]!.raw.length;
-    }
-    return this.waiting.splice(0, count);
   }
 }
 
