@@ -17,8 +17,13 @@ export interface Timing {
 
 /** With CRLF line endings and a first body line that no cache has seen. */
 export function uniqueCopy(raw: Buffer): Buffer {
-  const word = randomBytes(8).toString('hex').replace(/\d/g, (digit) => 'klmnopqrst'[Number(digit)]!);
-  const text = raw.toString('latin1').replace(/\r\n?|\n/g, '\r\n').replace('\r\n\r\n', `\r\n\r\n${word}\r\n`);
+  const word = randomBytes(8)
+    .toString('hex')
+    .replace(/\d/g, (digit) => 'klmnopqrst'[Number(digit)]!);
+  const text = raw
+    .toString('latin1')
+    .replace(/\r\n?|\n/g, '\r\n')
+    .replace('\r\n\r\n', `\r\n\r\n${word}\r\n`);
   return Buffer.from(text.endsWith('\r\n') ? text : `${text}\r\n`, 'latin1');
 }
 
@@ -38,9 +43,8 @@ export function checkv2(port: number, headers = ''): Protocol {
       new Promise((resolve, reject) => {
         const socket = connect({ host: '127.0.0.1', port, noDelay: true }).on('error', reject);
         socket.once('data', (answer) => {
-          const status = answer.toString('latin1', 9, 12);
-          if (status === '200') resolve();
-          else reject(new Error(`HTTP ${status}`));
+          if (answer.toString('latin1', 9, 12) === '200' && !answer.includes('soft reject')) resolve();
+          else reject(new Error(answer.toString()));
         });
         socket.once('end', () => reject(new Error('no answer'))).write(request);
       }),
@@ -54,7 +58,8 @@ export function smtp(port: number, { startTls = false } = {}): Protocol {
       const client = await openSmtp(port);
       await client.say('EHLO client.example.org');
       if (startTls) await client.startTls().then(() => client.say('EHLO client.example.org'));
-      for (const line of ['MAIL FROM:<sender@example.org>', 'RCPT TO:<user@example.test>', 'DATA']) await client.say(line);
+      for (const line of ['MAIL FROM:<sender@example.org>', 'RCPT TO:<user@example.test>', 'DATA'])
+        await client.say(line);
       client.write(data);
       const reply = await client.read();
       await client.say('QUIT');
@@ -75,7 +80,11 @@ export async function replay(protocol: Protocol, messages: Buffer[], clients: nu
     for (const message of queue) times.push(await millisecondsOf(() => protocol.send(message)));
   }
   const totalMs = await millisecondsOf(() => Promise.all(Array.from({ length: clients }, runClient)));
-  return { perSecond: (1000 * messages.length) / totalMs, medianMs: quantile(times, 0.5), p99Ms: quantile(times, 0.99) };
+  return {
+    perSecond: (1000 * messages.length) / totalMs,
+    medianMs: quantile(times, 0.5),
+    p99Ms: quantile(times, 0.99),
+  };
 }
 
 export async function millisecondsOf(work: () => unknown): Promise<number> {

@@ -29,7 +29,8 @@ export async function startRig(): Promise<Rig> {
   const [sinkPort, milterPort] = [await freePort(), await freePort()];
   const milterSocket = join(process.env.POSTERN_SCRATCH!, 'milter.sock');
   const ports = { rspamd: await freePort(), postern: await freePort(), posternSocket: await freePort() };
-  const listener = (port: number, milter: string): string => `127.0.0.1:${port} inet n - n - - smtpd -o smtpd_milters=${milter}`;
+  const listener = (port: number, milter: string): string =>
+    `127.0.0.1:${port} inet n - n - - smtpd -o smtpd_milters=${milter}`;
   const sink = spawn(findProgram('smtp-sink'), ['-u', 'postfix', `127.0.0.1:${sinkPort}`, '1024'], { stdio: 'ignore' });
   const postfix = await startPostfix({
     main: [`relayhost = [127.0.0.1]:${sinkPort}`],

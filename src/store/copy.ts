@@ -78,16 +78,26 @@ async function* pagesOf(db: AnyDatabase, table: string, key: string[]): AsyncGen
 
 async function insert(db: AnyDatabase, table: string, rows: Row[]): Promise<void> {
   for (const batch of chunksOf(rows, PAGE_ROWS)) {
-    await db.insertInto(table).values(batch).onConflict((conflict) => conflict.doNothing()).execute();
+    await db
+      .insertInto(table)
+      .values(batch)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
   }
 }
 
 /** An item arrives whole or not at all. One that the target has keeps its own recipients. */
 async function writeHeld(to: AnyDatabase, rows: Row[], from: AnyDatabase): Promise<void> {
-  const added = await to.insertInto('held').values(rows).onConflict((conflict) => conflict.doNothing()).returning('id').execute();
+  const added = await to
+    .insertInto('held')
+    .values(rows)
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('id')
+    .execute();
   const ids = added.map(({ id }) => id);
   if (ids.length === 0) return;
-  const partsIn = (table: string): Promise<Row[]> => from.selectFrom(table).selectAll().where('id', 'in', ids).execute();
+  const partsIn = (table: string): Promise<Row[]> =>
+    from.selectFrom(table).selectAll().where('id', 'in', ids).execute();
   await insert(to, 'held_bodies', await partsIn('held_bodies'));
   await insert(to, 'digested', await partsIn('digested'));
   // Whoever restores old mail wants time to release it before it expires again.
@@ -102,8 +112,21 @@ async function writeHeld(to: AnyDatabase, rows: Row[], from: AnyDatabase): Promi
 
 /** The log has no key by which the database could tell an entry that it already has. */
 async function writeAudit(to: AnyDatabase, rows: Row[]): Promise<void> {
-  const identify = ({ time, actor, action, target, detail }: Row): string => JSON.stringify([time, actor, action, target, detail]);
-  const present = await to.selectFrom('audit').selectAll().where('target', 'in', rows.map(({ target }) => target)).execute();
+  const identify = ({ time, actor, action, target, detail }: Row): string =>
+    JSON.stringify([time, actor, action, target, detail]);
+  const present = await to
+    .selectFrom('audit')
+    .selectAll()
+    .where(
+      'target',
+      'in',
+      rows.map(({ target }) => target),
+    )
+    .execute();
   const known = new Set(present.map(identify));
-  await insert(to, 'audit', rows.filter((row) => !known.has(identify(row))));
+  await insert(
+    to,
+    'audit',
+    rows.filter((row) => !known.has(identify(row))),
+  );
 }

@@ -42,7 +42,7 @@ export class HoldWriter {
     this.isWriting = true;
     while (this.waiting.length > 0) {
       const count = countWithinBytes(this.waiting, ({ raw }) => raw.length, MAX_BATCH_BYTES);
- const batch = this.waiting.splice(0, Math.min(count, MAX_BATCH_MESSAGES));
+      const batch = this.waiting.splice(0, Math.min(count, MAX_BATCH_MESSAGES));
       try {
         const ids = await this.db.transaction().execute((transaction) => writeBatch(transaction, batch));
         for (const [index, waiter] of batch.entries()) waiter.resolve(ids[index]!);

@@ -1,0 +1,62 @@
+// Messages a second through each door, with many clients.
+import { childrenOf, megabytesOf } from '../process-use.ts';
+import { checkv2, draw, type Protocol, quantile, replay, smtp } from './load.ts';
+import { type Bench, figure, printHeading, printRow } from './report.ts';
+
+const CLIENTS = 64;
+
+/** The median rate of each path. They take turns, so that a slow minute of the machine falls on all. */
+async function compare<Name extends string>(
+  { rig, rounds }: Bench,
+  messages: Buffer[],
+  count: number,
+  paths: Record<Name, Protocol>,
+): Promise<Record<Name, number>> {
+  const runs = Object.entries<Protocol>(paths).map(([name, protocol]) => ({ name, protocol, rates: [] as number[] }));
+  for (const { protocol } of runs) await replay(protocol, draw(messages, count / 2), CLIENTS);
+  for (let round = 0; round < rounds; round++) {
+    for (const { protocol, rates } of runs) {
+      await rig.settle();
+      rates.push((await replay(protocol, draw(messages, count), CLIENTS)).perSecond);
+    }
+  }
+  return Object.fromEntries(runs.map(({ name, rates }) => [name, quantile(rates, 0.5)])) as Record<Name, number>;
+}
+
+const versus = (ours: number, theirs: number): string => `${figure(ours)} (${(ours / theirs).toFixed(1)}x)`;
+
+export async function scanRates(bench: Bench): Promise<void> {
+  const { rig } = bench;
+  printHeading('Scans a second over HTTP', 'Rspamd', 'Postern');
+  await rig.withPostern({}, async ({ ports }) => {
+    for (const { name, all } of bench.sets) {
+      const paths = { rspamd: checkv2(rig.rspamd.scanPort), postern: checkv2(ports.scanApi) };
+      const { rspamd, postern } = await compare(bench, all, bench.count, paths);
+      printRow(name, figure(rspamd), versus(postern, rspamd));
+    }
+  });
+}
+
+export async function postfixRates(bench: Bench): Promise<void> {
+  const { rig } = bench;
+  printHeading('Messages a second through Postfix', 'No filter', 'Rspamd milter', 'Postern milter', 'Postern proxy');
+  const peak = await rig.withPostern({}, async ({ ports, pid }) => {
+    const paths = {
+      plain: smtp(rig.ports.plain),
+      rspamd: smtp(rig.ports.rspamd),
+      milter: smtp(rig.ports.postern),
+      proxy: smtp(ports.smtp),
+    };
+    // Held and rejected mail spares Postfix its work, so the last row has none.
+    const goodOnly = { name: `${bench.sets[0]!.name.split(' ')[0]}, good mail only`, all: bench.sets[0]!.ham };
+    for (const { name, all } of [...bench.sets, goodOnly]) {
+      const { plain, rspamd, milter, proxy } = await compare(bench, all, bench.count / 2, paths);
+      printRow(name, figure(plain), figure(rspamd), versus(milter, rspamd), versus(proxy, rspamd));
+    }
+    await replay(checkv2(ports.scanApi), draw(bench.sets[0]!.all, bench.count), CLIENTS);
+    return megabytesOf(pid, 'VmHWM');
+  });
+  printHeading('Peak resident memory over these runs', 'MB');
+  printRow('Postern, in all', figure(peak));
+  printRow("Rspamd's largest process", figure(Math.max(...childrenOf(rig.rspamd.pid).map((pid) => megabytesOf(pid, 'VmHWM')))));
+}
