@@ -39,7 +39,11 @@ export async function bulkScan({ sets, training, rounds }: Bench): Promise<void>
     });
     const theirs = await medianOf(rounds, () => millisecondsOf(() => bogofilter(files)));
     const ours = await medianOf(rounds, () => timeCommand(site, 'scan', folder));
-    printRow(name, figure((1000 * FILES) / theirs), `${figure((1000 * FILES) / ours)} (${(theirs / ours).toFixed(1)}x)`);
+    printRow(
+      name,
+      figure((1000 * FILES) / theirs),
+      `${figure((1000 * FILES) / ours)} (${(theirs / ours).toFixed(1)}x)`,
+    );
   }
 }
 
@@ -53,9 +57,15 @@ export async function commands({ rig, sets, training }: Bench): Promise<void> {
 
   printHeading('Command', 'ms');
   row('`scan` of one file', await scanOne());
-  row(`\`train --kind linear\` on ${size}`, await timeCommand(site, 'train', '--kind', 'linear', ...labelled, '--out', join(site.folder, 'model')));
+  row(
+    `\`train --kind linear\` on ${size}`,
+    await timeCommand(site, 'train', '--kind', 'linear', ...labelled, '--out', join(site.folder, 'model')),
+  );
   row(`\`learn\` of ${size}`, await timeCommand(site, 'learn', ...labelled));
-  row('`learn` of one more', await medianOf(REPEATS, (index) => timeCommand(site, 'learn', '--spam', spamFiles[index]!)));
+  row(
+    '`learn` of one more',
+    await medianOf(REPEATS, (index) => timeCommand(site, 'learn', '--spam', spamFiles[index]!)),
+  );
   row('`scan` of one file, after that', await scanOne());
   const startUp = async (): Promise<number> => {
     const startedAt = performance.now();
@@ -67,6 +77,9 @@ export async function commands({ rig, sets, training }: Bench): Promise<void> {
   await rig.withPostern({}, async (postern) => {
     await replay(smtp(postern.ports.smtp), draw([message({ body: GTUBE })], REPEATS), 1);
     const held = await postern.held();
-    row('`quarantine release`', await medianOf(REPEATS, (index) => timeCommand(postern, 'quarantine', 'release', held[index].id)));
+    row(
+      '`quarantine release`',
+      await medianOf(REPEATS, (index) => timeCommand(postern, 'quarantine', 'release', held[index].id)),
+    );
   });
 }

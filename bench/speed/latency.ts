@@ -11,8 +11,14 @@ const WARM_UP = 2000;
 
 type Prepare = (messages: Buffer[]) => Promise<Buffer[]>;
 
-async function medianOf({ rig, sets }: Bench, protocol: Protocol, messages = sets[0]!.all, prepare?: Prepare): Promise<number> {
-  const drawn = (count: number): Buffer[] | Promise<Buffer[]> => prepare?.(draw(messages, count)) ?? draw(messages, count);
+async function medianOf(
+  { rig, sets }: Bench,
+  protocol: Protocol,
+  messages = sets[0]!.all,
+  prepare?: Prepare,
+): Promise<number> {
+  const drawn = (count: number): Buffer[] | Promise<Buffer[]> =>
+    prepare?.(draw(messages, count)) ?? draw(messages, count);
   await replay(protocol, await drawn(WARM_UP), 16);
   await rig.settle();
   return (await replay(protocol, await drawn(SAMPLES), 1)).medianMs;
@@ -79,14 +85,21 @@ export async function largeMail(bench: Bench): Promise<void> {
     await replay(api, draw(set.all, WARM_UP), 16);
     printHeading('HTML message, one scan over HTTP', 'Rspamd, ms', 'Postern, ms');
     for (const kilobytes of [15, 150, 1500, 15_000]) {
-      const messages = Array.from({ length: 7 }, (_, index) => uniqueCopy(htmlOfSize(set, kilobytes * 1024, index * 300)));
-      const timeOf = async (protocol: Protocol): Promise<string> => figure((await replay(protocol, messages, 1)).medianMs);
+      const messages = Array.from({ length: 7 }, (_, index) =>
+        uniqueCopy(htmlOfSize(set, kilobytes * 1024, index * 300)),
+      );
+      const timeOf = async (protocol: Protocol): Promise<string> =>
+        figure((await replay(protocol, messages, 1)).medianMs);
       printRow(`${figure(kilobytes)} KB`, await timeOf(checkv2(bench.rig.rspamd.scanPort)), await timeOf(api));
     }
 
     printHeading('Small mail beside a stream of 25 MB messages', 'Median, ms', 'p99, ms');
     const large = uniqueCopy(htmlOfSize(set, 25 << 20));
-    for (const [name, protocol] of Object.entries({ HTTP: api, Milter: smtp(bench.rig.ports.postern), Proxy: smtp(ports.smtp) })) {
+    for (const [name, protocol] of Object.entries({
+      HTTP: api,
+      Milter: smtp(bench.rig.ports.postern),
+      Proxy: smtp(ports.smtp),
+    })) {
       const small = draw(set.all, WARM_UP).map(protocol.encode);
       await replay(protocol, draw(set.all, WARM_UP), 16);
       await bench.rig.settle();

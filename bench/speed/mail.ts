@@ -13,7 +13,10 @@ export interface MailSet {
 
 /** A folder with `ham/` and `spam/`, one message a file. */
 export function readMailSet(folder: string): MailSet {
-  const filesIn = (label: string): string[] => readdirSync(join(folder, label)).sort().map((name) => join(folder, label, name));
+  const filesIn = (label: string): string[] =>
+    readdirSync(join(folder, label))
+      .sort()
+      .map((name) => join(folder, label, name));
   const [hamFiles, spamFiles] = [filesIn('ham'), filesIn('spam')];
   const [ham, spam] = [hamFiles.map((file) => readFileSync(file)), spamFiles.map((file) => readFileSync(file))];
   const all = [...ham, ...spam];

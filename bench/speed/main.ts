@@ -30,7 +30,8 @@ try {
   console.log(`${cpus().length} cores of ${cpus()[0]!.model}, Node ${process.versions.node}`);
   for (const messages of [training.ham, training.spam]) {
     const step = Math.ceil(messages.length / LESSONS_OF_EACH_LABEL);
-    for (let index = 0; index < messages.length; index += step) await rig.rspamd.learn(messages[index]!, messages === training.spam);
+    for (let index = 0; index < messages.length; index += step)
+      await rig.rspamd.learn(messages[index]!, messages === training.spam);
   }
   for (const [name, run] of Object.entries(PARTS)) {
     if (!only || only.split(',').includes(name)) await run({ rig, training, sets, count, rounds });

@@ -58,5 +58,8 @@ export async function postfixRates(bench: Bench): Promise<void> {
   });
   printHeading('Peak resident memory over these runs', 'MB');
   printRow('Postern, in all', figure(peak));
-  printRow("Rspamd's largest process", figure(Math.max(...childrenOf(rig.rspamd.pid).map((pid) => megabytesOf(pid, 'VmHWM')))));
+  printRow(
+    "Rspamd's largest process",
+    figure(Math.max(...childrenOf(rig.rspamd.pid).map((pid) => megabytesOf(pid, 'VmHWM')))),
+  );
 }
