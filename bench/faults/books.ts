@@ -16,10 +16,22 @@ export interface Balance {
   /** Extra copies after a lost reply. */
   unavoidableDuplicates: number;
   /** Each of these must be empty. They hold message numbers. */
-  wrong: { lost: number[]; damaged: number[]; needlessDuplicates: number[]; wronglyRefused: number[]; keptThoughRefused: number[] };
+  wrong: {
+    lost: number[];
+    damaged: number[];
+    needlessDuplicates: number[];
+    wronglyRefused: number[];
+    keptThoughRefused: number[];
+  };
 }
 
-const RECIPIENTS = [['a@example.test'], ['a@example.test', BLOCKS_ALL], ['a@example.test', 'b@example.test'], [REJECTS_SPAM], ['b@example.test']];
+const RECIPIENTS = [
+  ['a@example.test'],
+  ['a@example.test', BLOCKS_ALL],
+  ['a@example.test', 'b@example.test'],
+  [REJECTS_SPAM],
+  ['b@example.test'],
+];
 
 const isSpam = (number: number): boolean => number % 3 === 0;
 
@@ -72,7 +84,13 @@ export class Books {
   }
 
   balance(): Balance {
-    const wrong: Balance['wrong'] = { lost: [], damaged: this.damaged, needlessDuplicates: [], wronglyRefused: [], keptThoughRefused: [] };
+    const wrong: Balance['wrong'] = {
+      lost: [],
+      damaged: this.damaged,
+      needlessDuplicates: [],
+      wronglyRefused: [],
+      keptThoughRefused: [],
+    };
     const balance = { accepted: 0, rejected: 0, retries: this.retries, unavoidableDuplicates: 0, wrong };
     for (const [number, reply] of this.finalReplies) {
       const { to } = letterOf(number);

@@ -47,7 +47,14 @@ async function killRelease({ world, books, random }: Scene): Promise<void> {
   db.close();
   if (!item) throw new Error('nothing is held yet');
   const number = numberOf(item.raw);
-  const release = spawn(process.execPath, [ENTRY, 'quarantine', 'release', item.id, '--config', world.postern.configFile]);
+  const release = spawn(process.execPath, [
+    ENTRY,
+    'quarantine',
+    'release',
+    item.id,
+    '--config',
+    world.postern.configFile,
+  ]);
   const isAfterDot = random() < 0.5;
   if (isAfterDot) books.excuseDuplicate(number);
   world.tap.watch = (sent) => {
@@ -66,7 +73,12 @@ async function fillDisk({ world, milliseconds }: Scene): Promise<void> {
   db.pragma('wal_checkpoint(truncate)');
   db.close();
   const block = Buffer.alloc(16 << 20);
-  while (await appendFile(filler, block).then(() => true, () => false));
+  while (
+    await appendFile(filler, block).then(
+      () => true,
+      () => false,
+    )
+  );
   await sleep(milliseconds);
   rmSync(filler);
 }
@@ -83,22 +95,46 @@ async function reload({ postern }: World, changes: object): Promise<void> {
 }
 
 export const FAULTS: Record<string, Fault> = {
-  [SERVER_KILLED]: lasting(({ postern }) => postern.stop('SIGKILL'), (world) => world.restartPostern(), true),
-  'worker killed': lasting(({ postern }) => postern.child.kill('SIGUSR2'), () => {}, true),
-  'Postfix down': lasting(({ postfix }) => postfix.control('stop'), ({ postfix }) => postfix.control('start'), true),
-  'Postfix slow': lasting(({ tap }) => Object.assign(tap, { delayMs: 200 }), ({ tap }) => Object.assign(tap, { delayMs: 0 })),
+  [SERVER_KILLED]: lasting(
+    ({ postern }) => postern.stop('SIGKILL'),
+    (world) => world.restartPostern(),
+    true,
+  ),
+  'worker killed': lasting(
+    ({ postern }) => postern.child.kill('SIGUSR2'),
+    () => {},
+    true,
+  ),
+  'Postfix down': lasting(
+    ({ postfix }) => postfix.control('stop'),
+    ({ postfix }) => postfix.control('start'),
+    true,
+  ),
+  'Postfix slow': lasting(
+    ({ tap }) => Object.assign(tap, { delayMs: 200 }),
+    ({ tap }) => Object.assign(tap, { delayMs: 0 }),
+  ),
   'Postfix gone after the final dot': lasting(
     ({ tap }) => Object.assign(tap, { watch: (sent: string) => FINAL_DOT.test(sent) }),
     ({ tap }) => Object.assign(tap, { watch: undefined }),
     true,
   ),
-  'Redis dead': lasting(({ redis }) => redis.stop(), ({ redis }) => redis.start()),
-  'Redis silent': lasting(({ redis }) => redis.freeze(), ({ redis }) => redis.thaw()),
+  'Redis dead': lasting(
+    ({ redis }) => redis.stop(),
+    ({ redis }) => redis.start(),
+  ),
+  'Redis silent': lasting(
+    ({ redis }) => redis.freeze(),
+    ({ redis }) => redis.thaw(),
+  ),
   'DNS dead': lasting(
     async (world) => reload(world, { dns: { servers: [`127.0.0.1:${await freePort()}`] } }),
     (world) => reload(world, {}),
   ),
-  'DNS silent': lasting(({ dns }) => Object.assign(dns, { isSilent: true }), ({ dns }) => Object.assign(dns, { isSilent: false })),
+  'DNS silent': lasting(
+    ({ dns }) => Object.assign(dns, { isSilent: true }),
+    ({ dns }) => Object.assign(dns, { isSilent: false }),
+  ),
   [DISK_FULL]: { run: fillDisk },
   'database locked': { run: lockDatabase },
   'release killed': { run: killRelease },

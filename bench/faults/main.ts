@@ -14,9 +14,14 @@ const { messages, faults, seed } = new Command('npm run faults --')
 const removeScratch = makeScratch();
 const progress = createProgress();
 const plan = { messages, faults, seed, longestFaultMs: 1200, killShare: 0.5 };
-const { usage, ...outcome } = await runFaults(plan, (done) => progress.update('Faults', done, faults)).finally(removeScratch);
+const { usage, ...outcome } = await runFaults(plan, (done) => progress.update('Faults', done, faults)).finally(
+  removeScratch,
+);
 progress.finish();
 console.log(outcome);
-console.log('Server memory after each fault since the last kill, MB:', usage.map(({ megabytes }) => megabytes).join(' '));
+console.log(
+  'Server memory after each fault since the last kill, MB:',
+  usage.map(({ megabytes }) => megabytes).join(' '),
+);
 console.log('Its open files:', usage.map(({ openFiles }) => openFiles).join(' '));
 process.exit(Object.values(outcome.wrong).flat().length > 0 ? 1 : 0);

@@ -76,7 +76,8 @@ function collectDelivered({ postfix }: World, books: Books): void {
 async function collectHeld({ postern }: World, books: Books): Promise<void> {
   const { quarantine, close } = await openStore(loadConfig(postern.configFile), createLog('warn'));
   for await (const page of quarantine.pages()) {
-    for (const { id, sender, recipients } of page) books.noteCopy(id, sender, recipients, (await quarantine.rawOf(id))!);
+    for (const { id, sender, recipients } of page)
+      books.noteCopy(id, sender, recipients, (await quarantine.rawOf(id))!);
   }
   await close();
 }

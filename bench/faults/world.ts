@@ -29,7 +29,11 @@ export async function startWorld(messages: number): Promise<World> {
   const [milterPort, frontPort] = [await freePort(), await freePort()];
   const front = `127.0.0.1:${frontPort} inet n - n - - smtpd -o smtpd_authorized_xclient_hosts=127.0.0.1
   -o smtpd_milters=inet:127.0.0.1:${milterPort}`;
-  const [postfix, redis, dns] = await Promise.all([startPostfix({ master: [front] }), startRedis(['save ""']), startDns()]);
+  const [postfix, redis, dns] = await Promise.all([
+    startPostfix({ master: [front] }),
+    startRedis(['save ""']),
+    startDns(),
+  ]);
   const tap = await startTap(postfix.port);
   const site = await createSite({
     workers: 2,

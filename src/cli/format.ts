@@ -42,3 +42,8 @@ export function describeSummary(summary: Summary, more: string[][]): string {
 export function describeStored({ held, decisions, feedback, list_entries }: Record<string, number>): string {
   return `held mail ${held}, decisions ${decisions}, feedback ${feedback}, list entries ${list_entries}`;
 }
+
+/** What to type to run us again: in a checkout, `postern` is not on the path. */
+export function commandName(): string {
+  return process.env.npm_lifecycle_event ? 'npx postern' : 'postern';
+}

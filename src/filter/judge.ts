@@ -1,5 +1,6 @@
 // Where every door meets: scan, decide, hold, and plan the edits.
 import { createHash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
 import { describeError } from '../config/user-error.ts';
 import { mailboxOf } from '../mail/address.ts';
@@ -20,6 +21,8 @@ export interface Pipeline {
   scanner: Scanner;
   policies: Policies;
 }
+
+const HASH_STEP_BYTES = 1 << 20;
 
 /** Throws on any fault of ours, which the door answers with a 4xx. */
 export async function judge(service: Service, pipeline: Pipeline, arrival: Arrival): Promise<Verdict> {
@@ -57,7 +60,7 @@ export async function judge(service: Service, pipeline: Pipeline, arrival: Arriv
   const action = observed ? 'deliver' : mildest(actions);
   const deliverTo = envelope.recipients.filter((_, index) => observed || isDelivered(actions[index]!));
   const heldFor = envelope.recipients.filter((_, index) => !observed && actions[index] === 'quarantine');
-  if (heldFor.length > 0) decision.heldId = await hold(service, arrival, decision, scan, heldFor, deliverTo.length > 0);
+  if (heldFor.length > 0) decision.heldId = await hold(service, arrival, decision, scan, heldFor);
 
   // One recipient's lists are not for the others to see, so the header has only the scan's reasons.
   const outcome = observed ? `action=deliver observed=${mildest(actions)}` : `action=${action}`;
@@ -67,10 +70,7 @@ export async function judge(service: Service, pipeline: Pipeline, arrival: Arriv
 
   function finish({ queueId = arrival.queueId, failure }: { queueId?: string; failure?: string } = {}): void {
     Object.assign(decision, { queueId, failure });
-    // Left set, the key only makes us take an identical message for a retry of this one, which is still held.
-    if (decision.heldId && deliverTo.length > 0 && !failure) {
-      service.store.quarantine.forgetRetryKey(decision.heldId).catch(() => {});
-    }
+    if (decision.heldId) service.store.quarantine.writer.noteReply(decision.heldId, !failure);
     record(service, decision, scan.isCached, seconds);
   }
   return { id, probability, reasons: scan.reasons, action, deliverTo, heldFor, edits, finish };
@@ -98,25 +98,30 @@ async function hold(
   decision: Decision,
   scan: Scan,
   recipients: string[],
-  mayBeRetried: boolean,
 ): Promise<string> {
   const { raw, envelope } = arrival;
   const edits = planEdits(raw, service.config, scan.ownAuthentication);
   if (envelope.client) edits.add.push(receivedHeader(envelope.client, service.config.hostname, decision.id));
-  const retryKey = mayBeRetried ? retryKeyOf(arrival, recipients) : undefined;
+  const retryKey = await retryKeyOf(arrival, recipients);
   try {
     const copy = Buffer.concat(applyEdits(raw, edits));
-    return await service.store.quarantine.hold({ summary: decision, recipients, raw: copy, retryKey });
+    return await service.store.quarantine.writer.hold({ summary: decision, recipients, raw: copy, retryKey });
   } catch (error) {
     throw new Error(`cannot write to the quarantine: ${describeError(error)}`);
   }
 }
 
 /** The same for each try at one delivery, though a Postfix in front of us writes a new Received header each time. */
-function retryKeyOf({ raw, envelope }: Arrival, heldFor: string[]): string {
+async function retryKeyOf({ raw, envelope }: Arrival, heldFor: string[]): Promise<string> {
   const start = splitHeaders(raw).fields.find(({ name }) => name !== 'received')?.start ?? 0;
   const addresses = JSON.stringify([envelope.sender, heldFor.toSorted()]);
-  return createHash('sha256').update(addresses).update(raw.subarray(start)).digest('base64url');
+  const hash = createHash('sha256').update(addresses);
+  for (let offset = start; offset < raw.length; offset += HASH_STEP_BYTES) {
+    // Other mail gets its turn while a large message is hashed.
+    if (offset > start) await setImmediate();
+    hash.update(raw.subarray(offset, offset + HASH_STEP_BYTES));
+  }
+  return hash.digest('base64url');
 }
 
 function record({ store, log, events }: Service, decision: Decision, isCached: boolean, seconds: number): void {

@@ -8,8 +8,8 @@ export interface Hold {
   summary: Summary;
   recipients: string[];
   raw: Buffer;
-  /** Set while the sender may still be told to try again; a hold with the same key is then that retry. */
-  retryKey?: string;
+  /** The same for each try at one delivery. It is stored until the sender has its 250. */
+  retryKey: string;
 }
 
 interface Waiter extends Hold {
@@ -19,11 +19,16 @@ interface Waiter extends Hold {
 
 const MAX_BATCH_BYTES = 8 << 20;
 const MAX_BATCH_MESSAGES = 200;
-const RECIPIENTS_PER_INSERT = 2000;
+const ROWS_PER_STATEMENT = 2000;
+const CLEAR_DELAY_MS = 100;
 
 export class HoldWriter {
   private readonly db: Database;
   private readonly waiting: Waiter[] = [];
+  /** Items of ours that no retry can belong to: their sender is still waiting, or has had its 250. */
+  private readonly notRetried = new Set<string>();
+  private readonly acknowledged: string[] = [];
+  private clearTimer?: NodeJS.Timeout;
   private isWriting = false;
 
   constructor(db: Database) {
@@ -38,13 +43,33 @@ export class HoldWriter {
     });
   }
 
+  /** Unless the sender got its 250, the same message again is taken for a retry, and not held twice. */
+  noteReply(id: string, isAcknowledged: boolean): void {
+    if (!isAcknowledged) this.notRetried.delete(id);
+    else {
+      this.acknowledged.push(id);
+      this.clearTimer ??= setTimeout(() => this.clearRetryKeys(), CLEAR_DELAY_MS).unref();
+    }
+  }
+
+  /** A key that a fault leaves behind only makes an identical message share the copy that is still held. */
+  async clearRetryKeys(): Promise<void> {
+    clearTimeout(this.clearTimer);
+    this.clearTimer = undefined;
+    for (const ids of chunksOf(this.acknowledged.splice(0), ROWS_PER_STATEMENT)) {
+      await this.db.updateTable('held').set({ retry_key: null }).where('id', 'in', ids).execute().catch(() => {});
+      for (const id of ids) this.notRetried.delete(id);
+    }
+  }
+
   private async writeAll(): Promise<void> {
     this.isWriting = true;
     while (this.waiting.length > 0) {
       const count = countWithinBytes(this.waiting, ({ raw }) => raw.length, MAX_BATCH_BYTES);
       const batch = this.waiting.splice(0, Math.min(count, MAX_BATCH_MESSAGES));
       try {
-        const ids = await this.db.transaction().execute((transaction) => writeBatch(transaction, batch));
+        const ids = await this.db.transaction().execute((transaction) => writeBatch(transaction, batch, this.notRetried));
+for (const id of ids) this.notRetried.add(id);
         for (const [index, waiter] of batch.entries()) waiter.resolve(ids[index]!);
       } catch (error) {
         // Those behind would meet the same fault, each after its own long wait.
@@ -55,18 +80,16 @@ export class HoldWriter {
   }
 }
 
-async function writeBatch(db: Database, holds: Hold[]): Promise<string[]> {
-  const keys = holds.flatMap(({ retryKey }) => retryKey ?? []);
-  const earlier =
-    keys.length > 0
-      ? await db.selectFrom('held').select(['id', 'retry_key']).where('retry_key', 'in', keys).execute()
-      : [];
-  const ids = holds.map((hold) => earlier.find((row) => row.retry_key === hold.retryKey)?.id ?? hold.summary.id);
+async function writeBatch(db: Database, holds: Hold[], notRetried: Set<string>): Promise<string[]> {
+  const keys = holds.map(({ retryKey }) => retryKey);
+  const keyed = await db.selectFrom('held').select(['id', 'retry_key']).where('retry_key', 'in', keys).execute();
+  const earlier = new Map(keyed.filter(({ id }) => !notRetried.has(id)).map((row) => [row.retry_key, row.id]));
+  const ids = holds.map(({ retryKey, summary }) => earlier.get(retryKey) ?? summary.id);
   const fresh = holds.filter((hold, index) => ids[index] === hold.summary.id);
   if (fresh.length === 0) return ids;
 
   const items = fresh.map(({ summary, retryKey }) =>
-    Object.assign(summaryToRow(summary), { retry_key: retryKey ?? null }),
+    Object.assign(summaryToRow(summary), { retry_key: retryKey }),
   );
   await db.insertInto('held').values(items).execute();
   await db
@@ -76,7 +99,7 @@ async function writeBatch(db: Database, holds: Hold[]): Promise<string[]> {
   const recipients = fresh.flatMap(({ summary, recipients }) =>
     [...new Set(recipients)].map((recipient) => ({ id: summary.id, recipient, mailbox: mailboxOf(recipient) })),
   );
-  for (const rows of chunksOf(recipients, RECIPIENTS_PER_INSERT)) {
+  for (const rows of chunksOf(recipients, ROWS_PER_STATEMENT)) {
     await db.insertInto('held_recipients').values(rows).execute();
   }
   return ids;

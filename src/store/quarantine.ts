@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Selectable } from 'kysely';
 import type { Database, Tables } from './format.ts';
-import { type Hold, HoldWriter } from './hold-writer.ts';
+import { HoldWriter } from './hold-writer.ts';
 import { type Summary, summaryOfRow } from './summary.ts';
 
 export interface HeldItem extends Summary {
@@ -22,21 +22,12 @@ const CLAIM_MS = 30_000;
 const PAGE_SIZE = 500;
 
 export class Quarantine {
+  readonly writer: HoldWriter;
   private readonly db: Database;
-  private readonly writer: HoldWriter;
 
   constructor(db: Database) {
     this.db = db;
     this.writer = new HoldWriter(db);
-  }
-
-  hold(hold: Hold): Promise<string> {
-    return this.writer.hold(hold);
-  }
-
-  /** The sender got its 250, so the same message again is a new one. */
-  async forgetRetryKey(id: string): Promise<void> {
-    await this.db.updateTable('held').set({ retry_key: null }).where('id', '=', id).execute();
   }
 
   async find(id: string): Promise<HeldItem | undefined> {

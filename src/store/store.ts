@@ -36,11 +36,12 @@ export async function openStore(config: Config, log: Log, { waitForPostgres = fa
   const [db, reader] = await Promise.all([connect(config), connect(config)]);
   const changes = new Changes(db, config.stateDir, log);
   const history = new History(db, log);
+  const quarantine = new Quarantine(db);
   let retryTimer: NodeJS.Timeout | undefined;
 
   async function close(): Promise<void> {
     clearTimeout(retryTimer);
-    await within(CLOSE_WAIT_MS, Promise.all([changes.stop(), history.flush()]));
+    await within(CLOSE_WAIT_MS, Promise.all([changes.stop(), history.flush(), quarantine.writer.clearRetryKeys()]));
     await within(CLOSE_WAIT_MS, Promise.all([db.destroy(), reader.destroy()]));
   }
 
@@ -59,7 +60,7 @@ export async function openStore(config: Config, log: Log, { waitForPostgres = fa
     log.error({ cause: describeError(error) }, `cannot open ${name}; mail to be held gets a 451 until it is back`);
     retryMigration();
   }
-  return { engine, db, reader, changes, history, quarantine: new Quarantine(db), lists: new Lists(db, changes), close };
+  return { engine, db, reader, changes, history, quarantine, lists: new Lists(db, changes), close };
 }
 
 async function connect(config: Config): Promise<Database> {

@@ -9,7 +9,8 @@ const NOTHING_WRONG = { lost: [], damaged: [], needlessDuplicates: [], wronglyRe
 
 it('the books show each way in which mail can go wrong', () => {
   const books = new Books();
-  const copy = (name, number, raw = letterOf(number).raw) => books.noteCopy(name, letterOf(number).from, letterOf(number).to, raw);
+  const copy = (name, number, raw = letterOf(number).raw) =>
+    books.noteCopy(name, letterOf(number).from, letterOf(number).to, raw);
   for (const number of [1, 2, 4, 5]) books.noteFinalReply(number, '250 Ok');
   for (const number of [3, 7]) books.noteFinalReply(number, '550 No');
   copy('A', 2, letterOf(2).raw.subarray(0, -1));
@@ -25,7 +26,13 @@ it('the books show each way in which mail can go wrong', () => {
 describeWith([...POSTFIX, 'redis-server', 'redis-cli'], 'under every kind of fault', () => {
   it('no message is lost, by proxy or by milter', { timeout: 240_000 }, async () => {
     const kinds = Object.keys(FAULTS).length;
-    const outcome = await runFaults({ messages: 150 * kinds, faults: kinds, seed: 7, longestFaultMs: 600, killShare: 1 });
+    const outcome = await runFaults({
+      messages: 150 * kinds,
+      faults: kinds,
+      seed: 7,
+      longestFaultMs: 600,
+      killShare: 1,
+    });
     expect(outcome.wrong).toEqual(NOTHING_WRONG);
     expect(outcome.accepted + outcome.rejected).toBe(150 * kinds);
     expect(outcome.faults['server killed'].retries).toBeGreaterThan(0);

@@ -1,14 +1,13 @@
 // Three nodes that share PostgreSQL and Redis.
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { GTUBE, message } from '../support/messages.ts';
-import { createSite, serveSite, startPostern } from '../support/postern.ts';
+import { createSite, runPostern, serveSite, startPostern } from '../support/postern.ts';
 import { POSTFIX, startPostfix } from '../support/postfix.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { describeWith } from '../support/programs.ts';
 import { startRedis } from '../support/redis.ts';
 import { until } from '../support/scratch.ts';
 import { sendMail } from '../support/smtp-client.ts';
-import { runPostern } from '../support/postern.ts';
 
 describeWith([...POSTFIX, 'initdb', 'redis-server', 'redis-cli'], 'several nodes', () => {
   const shared = {};
@@ -57,7 +56,10 @@ describeWith([...POSTFIX, 'initdb', 'redis-server', 'redis-cli'], 'several nodes
   });
 
   it('all learn from a correction on one', async () => {
-    const raw = message({ subject: 'Minutes of the garden club', body: 'The minutes of our last meeting follow below.' });
+    const raw = message({
+      subject: 'Minutes of the garden club',
+      body: 'The minutes of our last meeting follow below.',
+    });
     expect((await send(nodes[2], raw)).probability).toBeLessThan(0.9);
     await runPostern(['learn', '--spam', '-', '--config', nodes[0].configFile], { input: raw });
     expect((await send(nodes[0], raw)).probability).toBeGreaterThan(0.9);
@@ -79,7 +81,9 @@ describeWith([...POSTFIX, 'initdb', 'redis-server', 'redis-cli'], 'several nodes
     await Promise.all(Array.from({ length: 8 }, runClient));
     await until(async () => (await shared.postfix.queue()).length === 0);
     const held = (await nodes[0].held()).map(({ subject }) => subject);
-    expect(subjects.filter((subject, number) => (number % 2 ? !held.includes(subject) : copiesOf(subject) === 0))).toEqual([]);
+    expect(
+      subjects.filter((subject, number) => (number % 2 ? !held.includes(subject) : copiesOf(subject) === 0)),
+    ).toEqual([]);
   });
 
   it('pass good mail and defer the rest while PostgreSQL is down, even at their start', async () => {

@@ -36,7 +36,7 @@ const decision = (changes = {}) => ({
 });
 
 const hold = (store, recipients = ['a@example.test'], more = {}) =>
-  store.quarantine.hold({ summary: summary(), recipients, raw, ...more });
+  store.quarantine.writer.hold({ summary: summary(), recipients, raw, retryKey: 'key', ...more });
 
 describeOnBothEngines('the store', (newSettings) => {
   const open = async () => openTestStore(configOf(await newSettings()));
@@ -45,7 +45,7 @@ describeOnBothEngines('the store', (newSettings) => {
     const store = await open();
     const item = summary();
     const recipients = ['A+news@Example.test', 'b@example.test'];
-    await store.quarantine.hold({ summary: item, recipients: [...recipients, recipients[0]], raw });
+    await store.quarantine.writer.hold({ retryKey: 'key', summary: item, recipients: [...recipients, recipients[0]], raw });
     expect(await store.quarantine.find(item.id)).toEqual({ ...item, recipients });
     expect(await store.quarantine.rawOf(item.id)).toEqual(raw);
   });
@@ -66,12 +66,18 @@ describeOnBothEngines('the store', (newSettings) => {
     expect((await store.quarantine.find(id)).recipients).toHaveLength(12_000);
   });
 
-  it("takes a sender's retry for the copy it has, until the sender got its 250", async () => {
-    const store = await open();
-    const first = await hold(store, undefined, { retryKey: 'k' });
-    expect(await hold(store, undefined, { retryKey: 'k' })).toBe(first);
-    await store.quarantine.forgetRetryKey(first);
-    expect(await hold(store, undefined, { retryKey: 'k' })).not.toBe(first);
+  it('takes the same message for a retry only when its sender had no 250', async () => {
+    const config = configOf(await newSettings());
+    const [store, restarted] = [await openTestStore(config), await openTestStore(config)];
+    const { writer } = store.quarantine;
+    const first = await hold(store);
+    writer.noteReply(first, false);
+    expect(await hold(store)).toBe(first);
+    writer.noteReply(first, true);
+    const unanswered = await hold(store);
+    expect(unanswered).not.toBe(first);
+    await writer.clearRetryKeys();
+    expect(await hold(restarted)).toBe(unanswered);
     expect(await store.quarantine.count()).toBe(2);
   });
 

@@ -9,6 +9,7 @@ import { startService } from '../../filter/service.ts';
 import { within } from '../../runtime/deadline.ts';
 import { createLog } from '../../runtime/log.ts';
 import { checkDoors, type DoorName, loadDoors } from '../doors.ts';
+import { commandName } from '../format.ts';
 import { reload } from '../reload.ts';
 
 /** Under systemd's default of 90 s. A sender that is cut off after this has had no 250, and tries again. */
@@ -50,11 +51,10 @@ function welcome(config: Config, doors: Map<DoorName, Door>): string {
   if (config.mode === 'observe') lines.push('Observing only: everything is delivered, untagged.');
   const smtp = doors.get('smtp');
   if (smtp && !config.upstream) {
-    const postern = process.env.npm_lifecycle_event ? 'npx postern' : 'postern';
     lines.push(
       `On trial: there is no upstream, so mail is delivered to the Maildir ${join(config.stateDir, 'Maildir')}.`,
       'To send it a message, from another terminal:',
-      `  ${postern} demo${config.file ? ` --config ${config.file}` : ''}`,
+      `  ${commandName()} demo${config.file ? ` --config ${config.file}` : ''}`,
       `  swaks --server ${formatEndpoint(smtp.address)} --to you@example.com`,
     );
   }
