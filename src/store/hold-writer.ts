@@ -57,7 +57,12 @@ export class HoldWriter {
     clearTimeout(this.clearTimer);
     this.clearTimer = undefined;
     for (const ids of chunksOf(this.acknowledged.splice(0), ROWS_PER_STATEMENT)) {
-      await this.db.updateTable('held').set({ retry_key: null }).where('id', 'in', ids).execute().catch(() => {});
+      await this.db
+        .updateTable('held')
+        .set({ retry_key: null })
+        .where('id', 'in', ids)
+        .execute()
+        .catch(() => {});
       for (const id of ids) this.notRetried.delete(id);
     }
   }
@@ -68,8 +73,10 @@ export class HoldWriter {
       const count = countWithinBytes(this.waiting, ({ raw }) => raw.length, MAX_BATCH_BYTES);
       const batch = this.waiting.splice(0, Math.min(count, MAX_BATCH_MESSAGES));
       try {
-        const ids = await this.db.transaction().execute((transaction) => writeBatch(transaction, batch, this.notRetried));
-for (const id of ids) this.notRetried.add(id);
+        const ids = await this.db
+          .transaction()
+          .execute((transaction) => writeBatch(transaction, batch, this.notRetried));
+        for (const id of ids) this.notRetried.add(id);
         for (const [index, waiter] of batch.entries()) waiter.resolve(ids[index]!);
       } catch (error) {
         // Those behind would meet the same fault, each after its own long wait.
@@ -88,9 +95,7 @@ async function writeBatch(db: Database, holds: Hold[], notRetried: Set<string>):
   const fresh = holds.filter((hold, index) => ids[index] === hold.summary.id);
   if (fresh.length === 0) return ids;
 
-  const items = fresh.map(({ summary, retryKey }) =>
-    Object.assign(summaryToRow(summary), { retry_key: retryKey }),
-  );
+  const items = fresh.map(({ summary, retryKey }) => Object.assign(summaryToRow(summary), { retry_key: retryKey }));
   await db.insertInto('held').values(items).execute();
   await db
     .insertInto('held_bodies')

@@ -20,9 +20,13 @@ it('scan gives one line a message, in order, the same in threads as without, and
 
 it('scan believes archived results only when asked, and then the allow list applies', async () => {
   const { configFile } = await createSite({ allow: ['example.org'] });
-  const input = message({ body: GTUBE, headers: ['Authentication-Results: mx.example; dkim=pass header.d=example.org'] });
+  const input = message({
+    body: GTUBE,
+    headers: ['Authentication-Results: mx.example; dkim=pass header.d=example.org'],
+  });
   const actionWith = async (...flags) =>
-    jsonLines((await runPostern(['scan', '--json', '--config', configFile, ...flags, '-'], { input })).stdout)[0].action;
+    jsonLines((await runPostern(['scan', '--json', '--config', configFile, ...flags, '-'], { input })).stdout)[0]
+      .action;
   expect([await actionWith(), await actionWith('--trust-auth-results')]).toEqual(['quarantine', 'deliver']);
 });
 

@@ -71,7 +71,9 @@ describe('a decision', () => {
 
   it('does not allow a forged From', async () => {
     const postern = await start({ allow: ['sender@example.org'] });
-    const forged = ['Authentication-Results: postern.test; dkim=pass header.d=example.org; dmarc=pass header.from=example.org'];
+    const forged = [
+      'Authentication-Results: postern.test; dkim=pass header.d=example.org; dmarc=pass header.from=example.org',
+    ];
     const sent = await sendMail(postern.ports.smtp, message({ body: GTUBE, headers: forged }));
     expect(await decisionOf(postern, sent)).toMatchObject({ action: 'quarantine', probability: 1 });
   });
@@ -81,13 +83,20 @@ describe('held mail', () => {
   it('outlives kill -9, is shown as text, and can be released once or deleted', async () => {
     const postern = await start();
     const raw = message({ subject: 'Red \x1b[31m alert', body: `${GTUBE}\n\x1b]0;title\x07` });
-    const [first, second] = [idOf(await sendMail(postern.ports.smtp, raw)), idOf(await sendMail(postern.ports.smtp, raw))];
+    const [first, second] = [
+      idOf(await sendMail(postern.ports.smtp, raw)),
+      idOf(await sendMail(postern.ports.smtp, raw)),
+    ];
     await postern.stop('SIGKILL');
-    const shown = (await postern.run('quarantine', 'list')).stdout + (await postern.run('quarantine', 'show', first)).stdout;
+    const shown =
+      (await postern.run('quarantine', 'list')).stdout + (await postern.run('quarantine', 'show', first)).stdout;
     expect([shown.includes(second), shown.includes(GTUBE), shown.includes('\x1b')]).toEqual([true, true, false]);
 
     expect((await postern.run('quarantine', 'release', first.toLowerCase())).code).toBe(0);
-    expect(await postern.run('quarantine', 'release', first)).toMatchObject({ code: 1, stderr: expect.stringContaining('nothing is held') });
+    expect(await postern.run('quarantine', 'release', first)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('nothing is held'),
+    });
     expect((await postern.run('quarantine', 'delete', second)).code).toBe(0);
     expect([postern.maildir().length, await postern.held()]).toEqual([1, []]);
   });

@@ -45,7 +45,12 @@ describeOnBothEngines('the store', (newSettings) => {
     const store = await open();
     const item = summary();
     const recipients = ['A+news@Example.test', 'b@example.test'];
-    await store.quarantine.writer.hold({ retryKey: 'key', summary: item, recipients: [...recipients, recipients[0]], raw });
+    await store.quarantine.writer.hold({
+      retryKey: 'key',
+      summary: item,
+      recipients: [...recipients, recipients[0]],
+      raw,
+    });
     expect(await store.quarantine.find(item.id)).toEqual({ ...item, recipients });
     expect(await store.quarantine.rawOf(item.id)).toEqual(raw);
   });

@@ -76,8 +76,8 @@ export async function createSite(settings = {}) {
 }
 
 /** Runs `postern serve` for a site. `logs` grows with each line that it writes. */
-export async function serveSite(site, { nodeOptions = [] } = {}) {
-  const child = spawn(process.execPath, [...nodeOptions, ENTRY, 'serve', '--config', site.configFile]);
+export async function serveSite(site, { nodeOptions = [], entry = ENTRY } = {}) {
+  const child = spawn(process.execPath, [...nodeOptions, entry, 'serve', '--config', site.configFile]);
   const exited = once(child, 'close');
   const logs = [];
   const output = [];

@@ -47,7 +47,12 @@ async function demo(config: Config): Promise<void> {
 
 async function isListening(endpoint: Endpoint): Promise<boolean> {
   const socket = connect(endpoint);
-  return once(socket, 'connect').then(() => true, () => false).finally(() => socket.destroy());
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
 }
 
 async function showOnTemporaryServer({ model }: Config, samples: Sample[]): Promise<void> {
@@ -69,7 +74,9 @@ async function show(endpoint: Endpoint, history: History, samples: Sample[]): Pr
     const reply = await send(endpoint, sample);
     const { action, probability, reasons } = await decisionOf(reply, history);
     const why = reasons.slice(0, 3).map((reason) => ['', formatReason(reason)]);
-    const rows = [[action.toUpperCase().padEnd(10), `"${sample.subject}", probability ${formatProbability(probability)}`]];
+    const rows = [
+      [action.toUpperCase().padEnd(10), `"${sample.subject}", probability ${formatProbability(probability)}`],
+    ];
     await printLine(`${formatTable([...rows, ...why, ['', `Reply: ${reply}`]])}\n`);
   }
 }

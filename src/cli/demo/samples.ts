@@ -7,7 +7,11 @@ export interface Sample {
   body: string;
 }
 
-export const TEST_STRING: Sample = { from: 'Test <test@sender.example>', subject: 'The GTUBE test string', body: GTUBE };
+export const TEST_STRING: Sample = {
+  from: 'Test <test@sender.example>',
+  subject: 'The GTUBE test string',
+  body: GTUBE,
+};
 
 export const SAMPLES: Sample[] = [
   {
