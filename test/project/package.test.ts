@@ -28,9 +28,14 @@ function installPacked() {
 
 it('the packed package has every command, scans and serves', async () => {
   const entry = installPacked();
-  const run = (args, input?) => execFileSync(process.execPath, [entry, ...args], { cwd: scratchFolder(), input, encoding: 'utf8' });
+  const run = (args, input?) =>
+    execFileSync(process.execPath, [entry, ...args], { cwd: scratchFolder(), input, encoding: 'utf8' });
   const fixedNames = 'serve scan learn train quarantine eval compare tune history init doctor demo'.split(' ');
-  expect(run(['--help']).match(/^ {2}\w+/gm).map((name) => name.trim())).toEqual(expect.arrayContaining(fixedNames));
+  expect(
+    run(['--help'])
+      .match(/^ {2}\w+/gm)
+      .map((name) => name.trim()),
+  ).toEqual(expect.arrayContaining(fixedNames));
   expect(run(['scan', '-'], message({ body: GTUBE }))).toMatch(/^1.0000 +quarantine/);
 
   const postern = await serveSite(await createSite({ http: {} }), { entry });
