@@ -23,7 +23,11 @@ describeOnBothEngines('backup and restore', (newSettings) => {
     const [old, moved, back] = await Promise.all([start({}), start(await newSettings()), createSite()]);
     const raw = message({ body: `${GTUBE}\ncaf\xe9` });
     await sendMail(old.ports.smtp, raw, { from: '', to: ['a+x@example.test', 'b@example.test'] });
-    const lesson = message({ subject: 'Minutes', body: 'The minutes of our last meeting follow below.', from: 'a@club.example' });
+    const lesson = message({
+      subject: 'Minutes',
+      body: 'The minutes of our last meeting follow below.',
+      from: 'a@club.example',
+    });
     writeFileSync(join(old.folder, 'lesson.eml'), lesson);
     await old.run('learn', '--spam', join(old.folder, 'lesson.eml'));
     await old.run('lists', 'block', 'noise.example');
