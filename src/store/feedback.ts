@@ -76,7 +76,8 @@ export class Feedback {
     const { ids, digest, label, recipient, isPending, source, since, before, limit } = filter;
     if (ids?.length === 0) return [];
     let query = this.reader.selectFrom('feedback').selectAll().where('label', 'is not', null).orderBy('seq', 'desc');
-    if (ids) query = query.where('seq', 'in', ids);
+    // Written out, since there may be more than a statement can have parameters.
+    if (ids) query = query.where(sql<boolean>`seq in (${sql.raw(ids.map(Number).join())})`);
     if (digest) query = query.where('digest', '=', digest);
     if (label) query = query.where('label', '=', label);
     if (recipient !== undefined) query = query.where('owner', '=', recipient);

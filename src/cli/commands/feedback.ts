@@ -1,13 +1,16 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.ts';
 import { UserError } from '../../config/user-error.ts';
+import { settleFeedback } from '../../filter/review.ts';
 import { type Site, withSite } from '../../filter/site.ts';
 import { mailboxOf } from '../../mail/address.ts';
 import { readMessages } from '../../mail/mailboxes.ts';
 import type { FeedbackEntry, FeedbackFilter } from '../../store/feedback.ts';
+import { parseTime } from '../../store/search/terms.ts';
 import { formatTime, shorten, withIsoTime } from '../format.ts';
 import { refit } from '../learn-mail.ts';
 import { formatTable, printable, printLine } from '../output.ts';
+import { commandReviewer } from '../reviewer.ts';
 
 interface Options {
   config?: string;
@@ -38,7 +41,7 @@ export function define(command: Command): void {
       .option('--pending', "only recipients' own feedback, which waits for approval")
       .option('--recipient <address>', "only this recipient's own feedback")
       .option('--source <source>', 'only from this source, such as mailboxes or learn')
-      .option('--since <time>', 'only since this local time, such as 2026-03-01 or "2026-03-01 14:00"')
+      .option('--since <time>', 'only since this local time, such as "2026-03-01 14:00", or an age such as 2h')
       .option('--message <path...>', 'only on these messages')
       .option('--all', 'all of it');
   selecting('list', 'list feedback, newest first').option('--json', 'one JSON object an entry').action(onSite(list));
@@ -61,13 +64,6 @@ function parseId(text: string): number {
   throw new UserError(`"${text}" is no feedback id; see \`postern feedback list\`, or name a file with --message`);
 }
 
-function parseTime(text: string): number {
-  // Without a time of day, JavaScript would take the date as UTC.
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
-  if (Number.isNaN(time)) throw new UserError(`--since must look like 2026-03-01 or "2026-03-01 14:00", not "${text}"`);
-  return time;
-}
-
 async function select({ learning }: Site, ids: string[], options: Options, limit?: number): Promise<FeedbackEntry[]> {
   const { label, pending, recipient, source, since, message } = options;
   if (label !== undefined && label !== 'spam' && label !== 'ham') throw new UserError('--label must be spam or ham');
@@ -77,7 +73,7 @@ async function select({ learning }: Site, ids: string[], options: Options, limit
     isPending: pending,
     recipient: recipient && mailboxOf(recipient),
     source,
-    since: since === undefined ? undefined : parseTime(since),
+    since: since === undefined ? undefined : parseTime(since, 'since'),
     limit,
   };
   if (!message) return learning.feedback.list(filter);
@@ -123,12 +119,13 @@ async function list(site: Site, ids: string[], options: Options): Promise<void> 
 }
 
 async function undo(site: Site, ids: string[], options: Options): Promise<void> {
-  await printLine(`Undone: ${await site.learning.feedback.undo(await selectIds(site, ids, options))}.`);
+  const count = await settleFeedback(site, 'undo', await selectIds(site, ids, options), commandReviewer());
+  await printLine(`Undone: ${count}.`);
   await refit(site.learning);
 }
 
 async function approve(site: Site, ids: string[], options: Options): Promise<void> {
-  const count = await site.learning.feedback.approve(await selectIds(site, ids, options));
+  const count = await settleFeedback(site, 'approve', await selectIds(site, ids, options), commandReviewer());
   if (count === 0) throw new UserError('that feedback counts for the whole site already');
   await printLine(`Approved: ${count}.`);
   await refit(site.learning);

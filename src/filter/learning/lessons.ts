@@ -65,7 +65,7 @@ export async function feedbackOf(lesson: Lesson, settings: LessonSettings): Prom
 /** Whether Postern itself delivered the message as spam. */
 export function wasTagged(raw: Buffer): boolean {
   return splitHeaders(raw).fields.some(
-    (field) => field.name === 'x-spam-status' && /^Yes,\s+probability=[\d.]+\s+id=/.test(fieldValue(raw, field)),
+    (field) => field.name === 'x-spam-status' && /^Yes,\s+probability=/.test(fieldValue(raw, field)),
   );
 }
 
