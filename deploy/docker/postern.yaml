@@ -8,6 +8,7 @@ smtp:
   listen: 0.0.0.0:2525
 http:
   listen: 0.0.0.0:8025
+  url: http://127.0.0.1:8025/
 upstream:
   address: postfix:25
   identity: xclient

@@ -1,17 +1,15 @@
 // Slows down the guessing of passwords.
-import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
-import { plainAddress } from './networks.ts';
+import { isLoopbackHost } from '../config/endpoint.ts';
+import { subscriberOf } from './networks.ts';
 
 const MAX_WRONG_GUESSES = 10;
 const MAX_CLIENTS = 10_000;
 export const GUESS_WINDOW_SECONDS = 60;
 
-/** One machine has all of loopback, and commonly a whole IPv6 /64. A Unix socket's client has no address. */
+/** One machine has all of loopback. A Unix socket's client has no address. */
 function machineOf(address: string | undefined): string {
-  const ip = ipaddr.parse(plainAddress(address ?? '::1'));
-  if (ip.range() === 'loopback') return 'local';
-  return ip.toByteArray().slice(0, 8).join();
+  return !address || isLoopbackHost(address) ? 'local' : subscriberOf(address);
 }
 
 export class Guesses {

@@ -9,6 +9,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { message } from '../support/messages.ts';
 import { startPostern } from '../support/postern.ts';
 import { describeWith, findProgram } from '../support/programs.ts';
+import { post } from '../support/scan-api.ts';
 import { freePort, scratchFolder, until } from '../support/scratch.ts';
 import { openSmtp } from '../support/smtp-client.ts';
 
@@ -88,7 +89,7 @@ describeWith(['dovecot', 'sievec', 'curl', 'root'], 'Dovecot with our Sieve rule
     (await postern.json('feedback', 'list')).filter(({ recipient }) => recipient === user).map(({ label }) => label);
 
   beforeAll(async () => {
-    postern = await startPostern({ smtp: 'off', scanApi: { password: PASSWORD } });
+    postern = await startPostern({ smtp: 'off', scanApi: { password: PASSWORD }, thresholds: { tag: 0.9 } });
     dovecot = await startDovecot(postern.ports.scanApi);
   });
   afterAll(() => Promise.all([dovecot?.stop(), postern.child.signalCode ?? postern.child.exitCode ?? postern.stop()]));
@@ -105,9 +106,11 @@ describeWith(['dovecot', 'sievec', 'curl', 'root'], 'Dovecot with our Sieve rule
 
   it('learns from a move to Junk for that user alone, and not from emptying Junk', async () => {
     const user = 'second@example.test';
-    await dovecot.deliver(user, message({ body: 'Cheap watches for sale.' }));
+    const raw = message({ subject: 'Rota', body: 'I have swapped my Tuesday shift, as we discussed.' });
+    const actionFor = async (Rcpt) => (await post(postern.ports.scanApi, '/checkv2', raw, { Rcpt })).action;
+    await dovecot.deliver(user, raw);
     await move(user, 'INBOX', 'Junk');
-    expect(await lessonsOf(user)).toEqual(['spam']);
+    expect([await actionFor(user), await actionFor('other@example.test')]).toEqual(['add header', 'no action']);
     for (const trash of ['Trash', 'Deleted Items', 'Gel&APY-schte Elemente', '&BBoEPgRABDcEOAQ9BDA-']) {
       await dovecot.imap(user, `CREATE "${trash}"`, 'SELECT Junk', `COPY 1 "${trash}"`);
     }
