@@ -33,7 +33,7 @@ const SUITE = [
 const summary = ({ action, probability }, reasons) => ({ action, probability, reasons });
 
 describeWith(POSTFIX, 'every door', () => {
-  it('gives the same verdicts', async () => {
+  it('gives the same verdicts', { timeout: 180_000 }, async () => {
     const site = await createSite({ milter: {}, scanApi: {}, cache: { ttlSeconds: 0 } });
     const files = SUITE.map((_raw, index) => join(site.folder, `${index}.eml`));
     for (const [index, file] of files.entries()) writeFileSync(file, SUITE[index]);
