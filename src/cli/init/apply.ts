@@ -143,8 +143,9 @@ async function changePostfix(folder: string, files: PostfixFiles, setup?: Setup)
   const now = readPostfixFiles(folder);
   const changed = FILE_NAMES.filter((name) => now[name] !== files[name]);
   if (changed.length === 0) return false;
+  const isRunning = succeeds('postfix', '-c', folder, 'status');
   for (const name of changed) replaceFile(join(folder, name), Buffer.from(files[name], 'latin1'));
-  if (!succeeds('postfix', '-c', folder, 'status')) {
+  if (!isRunning) {
     console.log('Postfix does not seem to be running. Start or reload it for the changes to take effect.');
     return true;
   }

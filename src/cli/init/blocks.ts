@@ -65,13 +65,14 @@ export function removeBlocks(file: string, name: string): string {
     if (format !== FORMAT) throw new UserError(`${place}: a newer Postern wrote this block`);
     if (checksum !== checksumOf(body)) {
       throw new UserError(
-        `${place}: this block has been edited since \`postern init\` wrote it, so nothing was changed. Take Postern ` +
-          `out of the block by hand (the lines that begin with "${KEPT.trim()}" are the old ones), delete its ` +
-          '"# postern" lines, and run the command again',
+        `${place}: this block has been edited since \`postern init\` wrote it, so nothing was changed. To take it ` +
+          `over as your own, delete its two "# postern" lines; those that begin with "${KEPT.trim()}" show what it replaced`,
       );
     }
-    const lines = body.split(/(?<=\n)/).filter((line) => line.startsWith(KEPT));
-    return lines.map((line) => line.slice(KEPT.length)).join('');
+    const lines = body.split(/(?<=\n)/);
+    const firstNew = lines.findIndex((line) => !line.startsWith(KEPT));
+    const kept = firstNew < 0 ? lines : lines.slice(0, firstNew);
+    return kept.map((line) => line.slice(KEPT.length)).join('');
   });
 }
 
