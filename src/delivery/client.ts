@@ -6,6 +6,8 @@ import { LineEndMender } from './line-ends.ts';
 import { type Reply, ReplyReader } from './reply.ts';
 
 const SLICE_BYTES = 64 * 1024;
+/** Made once, since every session ends with it and a stack trace is slow to take. */
+const GIVEN_UP = new Error('the connection was given up');
 
 /** Each step fails if the connection does, or if the server is silent for too long. A refusal is just a reply. */
 export class SmtpClient {
@@ -69,7 +71,7 @@ export class SmtpClient {
   /** Says QUIT where that is possible. A message whose final dot was not sent is dropped by the server. */
   close(): void {
     if (this.isOpen && !this.waiting) this.socket.write('QUIT\r\n');
-    this.fail(new Error('the connection was given up'));
+    this.fail(GIVEN_UP);
   }
 
   private nextReply(): Promise<Reply> {

@@ -14,6 +14,10 @@ export class LineEndMender {
     while (end > 0 && text[end - 1] === '\r') end--;
     this.heldBack = end < text.length ? '\r' : '';
     text = text.slice(0, end);
-    return STRAY.test(text) ? text.replace(/(\r*\n)|\r+/g, (_run, isEnd) => (isEnd ? '\r\n' : ' ')) : text;
+    if (!STRAY.test(text)) return text;
+    return text
+      .replace(/\r{2,}/g, '\r')
+      .replace(/\r(?!\n)/g, ' ')
+      .replace(/\r?\n/g, '\r\n');
   }
 }

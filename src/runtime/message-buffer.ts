@@ -1,3 +1,4 @@
+/// <reference lib="es2024.arraybuffer" />
 // Collects a message as it arrives. All doors share one budget of memory, so a flood of large mail cannot use it up.
 const MB = 1024 * 1024;
 const MIN_BUDGET = 128 * MB;
@@ -9,13 +10,18 @@ const MAX_SPARE_BYTES = 256 * 1024;
 const arriving = new Set<MessageBuffer>();
 let bytesInUse = 0;
 
+/** Its memory can be given back at once. Left to the garbage collector, a flood takes twice the budget. */
+function freeableBlock(length: number): Buffer<ArrayBuffer> {
+  return Buffer.from(new ArrayBuffer(length, { maxByteLength: length }));
+}
+
 export class MessageBuffer {
   /** Why the bytes are no longer kept. `too-large` is final; after `busy` the sender should try again. */
   refusal?: 'too-large' | 'busy';
   /** All that was added, kept or not. */
   size = 0;
   private readonly maxBytes: number;
-  private blocks: Buffer[] = [];
+  private readonly blocks: Buffer<ArrayBuffer>[] = [];
   private reserved = 0;
 
   constructor(maxBytes: number) {
@@ -33,7 +39,7 @@ export class MessageBuffer {
     if (copied === chunk.length) return;
     const length = Math.max(chunk.length - copied, Math.min(kept, MAX_SPARE_BYTES));
     if (!this.reserve(length)) return;
-    const block = Buffer.allocUnsafe(length);
+    const block = kept < MAX_SPARE_BYTES ? Buffer.allocUnsafe(length) : freeableBlock(length);
     chunk.copy(block, 0, copied);
     this.blocks.push(block);
   }
@@ -42,8 +48,10 @@ export class MessageBuffer {
   finish(): Buffer | undefined {
     if (this.refusal) return undefined;
     arriving.delete(this);
-    const blocks = this.blocks.splice(0);
-    return blocks.length === 1 ? blocks[0]!.subarray(0, this.size) : Buffer.concat(blocks, this.size);
+    const { blocks, size } = this;
+    const whole = blocks.length === 1 ? blocks[0]!.subarray(0, size) : Buffer.concat(blocks, size);
+    this.freeBlocks();
+    return whole;
   }
 
   /** Call it when the message has been answered or its sender has gone. A second call does nothing. */
@@ -51,8 +59,12 @@ export class MessageBuffer {
     arriving.delete(this);
     bytesInUse -= this.reserved;
     this.reserved = 0;
-    this.blocks = [];
+    this.freeBlocks();
     this.refusal ??= 'busy';
+  }
+
+  private freeBlocks(): void {
+    for (const { buffer } of this.blocks.splice(0)) if (buffer.resizable) buffer.resize(0);
   }
 
   private refuse(refusal: 'too-large' | 'busy'): void {

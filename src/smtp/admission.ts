@@ -28,8 +28,7 @@ export class Admission {
 
   /** Undefined if the connection was turned away, always with a 4xx. It counts against the limits until `ended`. */
   async admit(socket: Socket, ended: Promise<unknown>): Promise<Caller | undefined> {
-    const { config } = this.service;
-    const { smtp } = config;
+    const { smtp } = this.service.config;
     const peer = this.isUnixSocket ? '127.0.0.1' : socket.remoteAddress;
     // A socket that was reset at once has no address.
     if (!peer) return void socket.destroy();
@@ -50,6 +49,8 @@ export class Admission {
     }
     if (!client) return { isTrusted: false };
 
+    // A reload may have come while we waited for the header.
+    const { config } = this.service;
     const isTrusted = isInNetworks(trustedPeersOf(config), client.address);
     // XFORWARD is only logged by Postfix, which would give this client the right to relay that our address has.
     if (config.upstream?.identity === 'xforward' && !isTrusted) {

@@ -26,6 +26,8 @@ export class Session {
   transaction?: Transaction;
   private readonly surroundings: Surroundings;
   private readonly target: Target;
+  /** Like the target, it outlasts a reload. */
+  private readonly usesXforward: boolean;
   private client?: Origin;
   private isTrusted: boolean;
   /** Begun at once, so that DNS works while the client says hello. */
@@ -38,6 +40,7 @@ export class Session {
   constructor(surroundings: Surroundings, { client, isTrusted }: Caller) {
     this.surroundings = surroundings;
     this.target = surroundings.openTarget();
+    this.usesXforward = surroundings.service.config.upstream?.identity === 'xforward';
     this.client = client;
     this.isTrusted = isTrusted;
     this.names = client && surroundings.lookUpNames(client.address);
@@ -45,8 +48,8 @@ export class Session {
 
   /** Whether a Postfix in front has queued the message already, so that any 5xx from us would make a bounce. */
   get isAfterQueue(): boolean {
-    const { smtp, upstream } = this.surroundings.service.config;
-    return smtp.behind === 'content_filter' && (upstream?.identity === 'xforward' || this.hasForwarded);
+    const { smtp } = this.surroundings.service.config;
+    return smtp.behind === 'content_filter' && (this.usesXforward || this.hasForwarded);
   }
 
   greet(line: string, isSecure: boolean): Reply {
@@ -122,8 +125,6 @@ export class Session {
 
   /** A peer that sends XCLIENT leaves relay control to us, and by XFORWARD we could not ask Postfix for it. */
   private mayUse(verb: IdentityVerb): boolean {
-    return (
-      this.isTrusted && (verb === 'XFORWARD' || this.surroundings.service.config.upstream?.identity !== 'xforward')
-    );
+    return this.isTrusted && (verb === 'XFORWARD' || !this.usesXforward);
   }
 }

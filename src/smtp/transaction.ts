@@ -79,8 +79,8 @@ export class Transaction {
 
   private async carryOut({ action, deliverTo, edits }: Verdict, raw: Buffer): Promise<Reply> {
     if (action === 'reject') return reply(550, '5.7.1 The message was refused as spam');
-    if (deliverTo.length === 0) return reply(250, '2.0.0 Ok: accepted');
     if (this.isAbandoned) return reply(451, '4.4.2 The sender left before the reply');
+    if (deliverTo.length === 0) return reply(250, '2.0.0 Ok: accepted');
     const wanted = new Set(deliverTo);
     const recipients = this.recipients.filter((recipient) => wanted.has(addressOf(recipient)));
     return this.target.deliver(recipients, applyEdits(raw, edits));

@@ -113,9 +113,13 @@ it('limits connections for each client and in all, and counts those that leave u
 it('closes on a client that is silent, or that never finishes', async () => {
   await postern.reload({ smtp: { idleTimeoutSeconds: 0.5, messageTimeoutSeconds: 1.5 } });
   const [silent, dribbling] = await many(2, () => inData(port));
+  const shaking = await greeted(port);
+  await shaking.say('STARTTLS');
+  shaking.write('\x16\x03\x01');
   const timer = setInterval(() => dribbling.write('x'), 20);
   expect(await silent.read()).toMatch(/^421 .*Timeout/);
   expect(await dribbling.read()).toMatch(/^421 .*took too long/);
+  expect(await shaking.read()).toBe('closed');
   clearInterval(timer);
   await expectMailToFlow();
 });

@@ -149,6 +149,11 @@ describe('the content', () => {
     },
   );
 
+  it('may be empty', async () => {
+    expect((await sendMail(port, Buffer.alloc(0))).reply).toMatch(/^250/);
+    expect(withoutOurHeaders(upstream.messages[0].raw)).toBe('');
+  });
+
   it('loses a forged flag that hides behind a bare LF', async () => {
     await sendMail(port, Buffer.from('Subject: x\nx-spam-FLAG: NO\n\nHello\r\n'));
     expect(withoutOurHeaders(upstream.messages[0].raw)).toBe('Subject: x\r\n\r\nHello\r\n');
