@@ -1,5 +1,6 @@
 // One connection from the mail server, which stands for one SMTP client and carries any number of messages.
 import type { Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describeError } from '../config/user-error.ts';
 import type { Service } from '../filter/service.ts';
 import type { Client } from '../mail/envelope.ts';
@@ -71,7 +72,7 @@ export class Session {
       this.drop(describeError(error));
     }
     if (replies === '' && this.owesAcknowledgement()) replies = PROGRESS;
-    if (replies !== '' && socket.writable) socket.write(replies, 'latin1');
+    if (replies !== '') this.send(replies);
     if (this.isStopping) this.stop();
   }
 
@@ -129,7 +130,9 @@ export class Session {
       case COMMAND.endOfMessage:
         this.content().addBody(packet.data);
         this.isJudging = true;
-        this.answered = this.answer(this.open(), terms);
+        this.answered = this.answer(this.open(), terms)
+          .catch((error) => this.drop(describeError(error)))
+          .then(() => this.goOn());
         break;
       case COMMAND.nextClient:
         this.client = undefined;
@@ -162,25 +165,33 @@ export class Session {
   }
 
   private async answer(transaction: Transaction, terms: Terms): Promise<void> {
-    // The pipeline has logged the cause of any fault.
-    const reply = await this.judge(transaction, terms).catch(() => FAULT);
-    if (this.socket.writable) this.socket.write(reply, 'latin1');
+    const { service, queueId } = this;
+    const { envelope, spellings } = transaction;
+    const raw = transaction.finish();
+    if (typeof raw === 'string') {
+      // Replies to earlier packets of the same read go first.
+      await nextTurn();
+      service.log.warn({ door: 'milter', sender: envelope.sender, queueId, reply: raw }, 'refused a message unscanned');
+      this.send(refusal(raw));
+      return;
+    }
+    // The pipeline logs the cause of a fault.
+    const arrival = { door: 'milter', envelope, raw, canReject: true, canHold: true, queueId } as const;
+    const verdict = await service.judge(arrival).catch(() => undefined);
+    const isSent = this.send(verdict ? carryOut(verdict, raw, spellings, terms) : FAULT);
+    verdict?.finish(isSent ? {} : { failure: 'the mail server left before our answer' });
+  }
+
+  private goOn(): void {
     this.isJudging = false;
     this.reset();
     this.readPackets();
   }
 
-  private async judge(transaction: Transaction, terms: Terms): Promise<string> {
-    const { service, queueId } = this;
-    const { envelope, spellings } = transaction;
-    const raw = transaction.finish();
-    if (typeof raw === 'string') {
-      service.log.warn({ door: 'milter', sender: envelope.sender, queueId, reply: raw }, 'refused a message unscanned');
-      return refusal(raw);
-    }
-    const verdict = await service.judge({ door: 'milter', envelope, raw, canReject: true, canHold: true, queueId });
-    verdict.finish(this.socket.writable ? {} : { failure: 'the mail server left before our answer' });
-    return carryOut(verdict, raw, spellings, terms);
+  private send(packets: string): boolean {
+    if (!this.socket.writable) return false;
+    this.socket.write(packets, 'latin1');
+    return true;
   }
 
   private reset(): void {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { encodePacket } from '../../src/milter/codec.ts';
@@ -159,6 +160,15 @@ describe('the limits of the milter', () => {
 });
 
 describe('the milter under faults', () => {
+  it('defers mail that it cannot write to the quarantine', async () => {
+    const database = new Database(join(postern.stateDir, 'postern.db'));
+    database.exec("create trigger full before insert on held begin select raise(abort, 'disk full'); end");
+    onTestFinished(() => void database.exec('drop trigger full').close());
+    const client = await open();
+    expect(await client.send(message({ body: GTUBE }))).toMatch(/^y451 4\.3\.0 /);
+    expect(await client.send(message())).toBe('c');
+  });
+
   it('finishes a message in flight after SIGTERM, and closes idle connections', async () => {
     const own = await startForTest({});
     const [idle, busy] = [await openMilter(own.ports.milter), await openMilter(own.ports.milter)];
@@ -174,25 +184,25 @@ describe('the milter under faults', () => {
     expect(await own.held()).toHaveLength(1);
   });
 
-  it.each([['some', ['user@example.test', 'open@example.test']]])(
-    'holds no second copy when Postfix missed the answer for %s recipients',
-    async (_name, to) => {
-      const dns = await startDns({});
-      onTestFinished(() => dns.stop());
-      // A silent resolver keeps the verdict waiting until the connection has gone.
-      dns.isSilent = true;
-      const own = await startForTest({
-        dns: { servers: [dns.address], timeoutSeconds: 0.5 },
-        overrides: { 'open@example.test': { thresholds: { quarantine: 'off' } } },
-      });
-      const packets = [encodePacket('C', 'mx', '4..8.8.8.8'), ...messagePackets(message({ body: GTUBE }), { to })];
-      (await openMilter(own.ports.milter)).socket.end(packets.join(''), 'latin1');
-      expect(await until(() => own.logs.find(({ msg }) => msg === 'decision'))).toHaveProperty('failure');
-      const retry = await openMilter(own.ports.milter);
-      await retry.write(packets).then(retry.read);
-      expect(await own.held()).toHaveLength(1);
-    },
-  );
+  it.each([
+    ['some', ['user@example.test', 'open@example.test']],
+    ['all', ['user@example.test']],
+  ])('holds no second copy when Postfix missed the answer for %s recipients', async (_name, to) => {
+    const dns = await startDns({});
+    onTestFinished(() => dns.stop());
+    // A silent resolver keeps the verdict waiting until the connection has gone.
+    dns.isSilent = true;
+    const own = await startForTest({
+      dns: { servers: [dns.address], timeoutSeconds: 0.5 },
+      overrides: { 'open@example.test': { thresholds: { quarantine: 'off' } } },
+    });
+    const packets = [encodePacket('C', 'mx', '4..8.8.8.8'), ...messagePackets(message({ body: GTUBE }), { to })];
+    (await openMilter(own.ports.milter)).socket.end(packets.join(''), 'latin1');
+    expect(await until(() => own.logs.find(({ msg }) => msg === 'decision'))).toHaveProperty('failure');
+    const retry = await openMilter(own.ports.milter);
+    await retry.write(packets).then(retry.read);
+    expect(await own.held()).toHaveLength(1);
+  });
 });
 
 describeWith(['miltertest'], "Debian's miltertest", () => {

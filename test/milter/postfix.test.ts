@@ -87,7 +87,7 @@ describeWith(POSTFIX, 'the milter behind Postfix', () => {
 
   it("refuses with the decision's id", async () => {
     const { reply } = await send(message({ body: GTUBE }), { to: 'reject@example.test' });
-    const id = /^550 5\.7\.1 .*\(id (\S+)\)$/.exec(reply)[1];
+    const id = /^550 5\.7\.1 .* id=(\S+)$/.exec(reply)[1];
     expect(await until(() => postern.logs.find((entry) => entry.id === id))).toMatchObject({ action: 'reject' });
   });
 

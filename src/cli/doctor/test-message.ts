@@ -4,7 +4,7 @@ import { isIPv6 } from 'node:net';
 import type { Endpoint } from '../../config/endpoint.ts';
 import { formatReply } from '../../delivery/reply.ts';
 import { sendMessage } from '../../delivery/send.ts';
-import { discard } from '../../filter/review.ts';
+import { review } from '../../filter/review.ts';
 import type { Site } from '../../filter/site.ts';
 import { GTUBE } from '../../mail/parse.ts';
 import { type Decision, decisionOfRow } from '../../store/history.ts';
@@ -76,7 +76,10 @@ export class TestMessage {
 
   async removeFromQuarantine(): Promise<void> {
     const ids = new Set((await this.decisions()).map(({ heldId }) => heldId));
-    for (const id of ids) if (id) await discard(this.site, id, { name: 'postern doctor' });
+    for (const id of ids) {
+      const outcome = id && (await review(this.site, 'delete', id, { name: 'postern doctor' }));
+      if (outcome && !outcome.isDone) throw new Error(outcome.text);
+    }
   }
 
   private async decisions(): Promise<Decision[]> {

@@ -6,6 +6,7 @@ import type { LayoutName } from '../init/layouts.ts';
 import {
   addressOfListener,
   listsMilter,
+  messageLimitOf,
   milterName,
   miltersOf,
   type Postfix,
@@ -33,7 +34,7 @@ export function checkWiring(config: Config, layout: LayoutName, postfix: Postfix
       'take Postern out of that one.',
     );
   }
-  if ((Number(postfix.setting('message_size_limit')) || Number.POSITIVE_INFINITY) > maxMessageBytes(config)) {
+  if (messageLimitOf(postfix) > maxMessageBytes(config)) {
     return warning(
       `${text}, but Postfix takes larger mail than Postern.`,
       'raise maxMessageMB, or lower message_size_limit.',

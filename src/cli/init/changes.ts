@@ -43,6 +43,8 @@ export function planChanges(setup: Setup, postfix: Postfix, files: PostfixFiles)
         layout === 'milter' && entry.text.startsWith(LOOPBACK) ? keepContentFilter(entry.text, postfix) : entry.text;
     }
   }
+  // A chroot works only where the system has prepared one.
+  if (!postfix.services.some(({ isChrooted }) => isChrooted)) added = added.replace(/^(\S+(?: +\S+){3} +)y/gm, '$1n');
   if (added) changes['master.cf'].push({ text: added });
   if (takesPort25(layout)) changes['master.cf'].push(...postfix.entrances.map((entrance) => amend(entrance, '')));
 

@@ -1,13 +1,15 @@
 // Our own configuration: a new file, or the administrator's with only the listeners and the upstream changed.
 import { existsSync, readFileSync } from 'node:fs';
-import { isMap, parseDocument } from 'yaml';
+import { parseDocument, stringify } from 'yaml';
+import { withValue } from '../../config/edit.ts';
 import { formatEndpoint } from '../../config/endpoint.ts';
 import { SYSTEM_CONFIG_FILE } from '../../config/load.ts';
 import { type Config, maxMessageBytes } from '../../config/schema.ts';
 import { describeError, UserError } from '../../config/user-error.ts';
+import { isOff } from '../../config/values.ts';
 import type { Setup } from './addresses.ts';
 import { LAYOUTS } from './layouts.ts';
-import { listsMilter, milterName, miltersOf, type Postfix } from './postfix.ts';
+import { listsMilter, messageLimitOf, milterName, miltersOf, type Postfix } from './postfix.ts';
 
 const SYSTEM_STATE_FOLDER = '/var/lib/postern';
 const HEADING = '# Written by `postern init`. docs/configuration.md describes every setting.\n';
@@ -26,25 +28,26 @@ export function configSourceFor(setup: Setup, postfix: Postfix, config: Config, 
   const { layout, listen, upstream } = setup;
   const { door, identity } = LAYOUTS[layout];
   const stateDir = config.file === SYSTEM_CONFIG_FILE ? SYSTEM_STATE_FOLDER : './state';
-  const document = parseDocument(source ?? `${HEADING}stateDir: ${stateDir}\n`);
-  const before = document.toString();
-  const set = (section: string, key: string, value: string): void => {
-    if (!isMap(document.get(section))) document.set(section, document.createNode({}));
-    if (document.getIn([section, key]) !== value) document.setIn([section, key], value);
+  let text = source ?? `${HEADING}stateDir: ${stateDir}\n`;
+  const get = (...path: string[]): unknown => parseDocument(text).getIn(path);
+  const set = (path: string[], value: string | number): void => {
+    // A listener's whole section may be written as `off`.
+    if (path.length > 1 && isOff(get(path[0]!))) text = withValue(text, path.slice(0, 1), '{}');
+    if (get(...path) !== value) text = withValue(text, path, stringify(value).trim());
   };
 
-  if (!document.get('hostname')) document.set('hostname', hostnameFor(setup, postfix));
-  const postfixLimit = Number(postfix.setting('message_size_limit')) || Number.POSITIVE_INFINITY;
-  if (!document.get('maxMessageMB') && postfixLimit > maxMessageBytes(config)) {
-    document.set('maxMessageMB', Math.min(Math.ceil(postfixLimit / 2 ** 20) + 1, MAX_MESSAGE_MB));
+  if (!get('hostname')) set(['hostname'], hostnameFor(setup, postfix));
+  const postfixLimit = messageLimitOf(postfix);
+  if (!get('maxMessageMB') && postfixLimit > maxMessageBytes(config)) {
+    set(['maxMessageMB'], Math.min(Math.ceil(postfixLimit / 2 ** 20), MAX_MESSAGE_MB));
   }
-  set(door, 'listen', formatEndpoint(listen));
+  set([door, 'listen'], formatEndpoint(listen));
   const otherDoor = door === 'milter' ? 'smtp' : 'milter';
-  if (config[otherDoor].listen) set(otherDoor, 'listen', 'off');
-  if (identity === 'xforward') set('smtp', 'behind', layout);
-  set('upstream', 'address', formatEndpoint(upstream));
-  set('upstream', 'identity', identity);
-  return source !== undefined && document.toString() === before ? source : document.toString();
+  if (config[otherDoor].listen) set([otherDoor, 'listen'], 'off');
+  if (identity === 'xforward') set(['smtp', 'behind'], layout);
+  set(['upstream', 'address'], formatEndpoint(upstream));
+  set(['upstream', 'identity'], identity);
+  return text;
 }
 
 /** We remove Authentication-Results that bear our name, so we must not share it with a milter that runs before us. */

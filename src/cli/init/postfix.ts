@@ -134,3 +134,7 @@ export function addressOfListener(postfix: Postfix, { name }: PostfixService): {
   const host = interfaces === 'loopback-only' ? '127.0.0.1' : interfaces.replace(/[[\]]/g, '');
   return { host: host === 'all' ? undefined : host, port: Number(name.slice(colon + 1)) || 25 };
 }
+
+export function messageLimitOf(postfix: Postfix): number {
+  return Number(postfix.setting('message_size_limit')) || Number.POSITIVE_INFINITY;
+}
