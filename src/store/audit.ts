@@ -35,7 +35,7 @@ export async function searchAudit(
   if (actions) query = query.where('action', 'in', actions);
   if (since !== undefined) query = query.where('time', '>=', since);
   if (until !== undefined) query = query.where('time', '<', until);
-  if (after !== undefined) query = query.where('seq', '<', Number(parseCursor(after)[1]) || 0);
+  if (after !== undefined) query = query.where('seq', '<', Number(parseCursor(after, 'whole', 'whole')[1]));
   const rows = await query.limit(limit + 1).execute();
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { items: rows.slice(0, limit).map(({ seq, ...entry }) => entry), next: last && `${last.time}_${last.seq}` };

@@ -17,6 +17,22 @@ export interface Phrase {
 const LABELS: Record<Field, string> = { from: 'A', to: 'B', subject: 'C', other: 'D' };
 const MAX_RECIPIENT_TEXT = 100_000;
 
+/** Chinese and Japanese have no spaces, so each character is indexed as a word. A regular expression, and a GLOB. */
+export const ONE_CHARACTER_WORDS = '[\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff]';
+
+/** SQL that puts spaces around those characters. SQLite has to walk the text, and does so only where there are any. */
+function spaced(text: string, engine: Engine): string {
+  if (engine === 'postgres') {
+    const escaped = ONE_CHARACTER_WORDS.replace(/[^ -~]/g, (end) => `\\u${end.charCodeAt(0).toString(16)}`);
+    return `regexp_replace(${text}, '${escaped}', ' \\& ', 'g')`;
+  }
+  return `case when length(${text}) < length(cast(${text} as blob)) and ${text} glob '*${ONE_CHARACTER_WORDS}*' then (
+    with recursive walk (head, rest) as (
+      select '', ${text} union all select substr(rest, 1, 1), substr(rest, 2) from walk where rest != '')
+    select group_concat(iif(head glob '${ONE_CHARACTER_WORDS}', ' ' || head || ' ', head), '') from walk
+  ) else ${text} end`;
+}
+
 /** The SQL that gives each field's text, where `row` stands before a column's name. */
 function textsOf(table: IndexedTable, engine: Engine, row = ''): [label: string, text: string][] {
   // Casting to jsonb would refuse the whole batch for one \u0000.
@@ -25,8 +41,8 @@ function textsOf(table: IndexedTable, engine: Engine, row = ''): [label: string,
       ? `(select group_concat(value ->> 'address', ' ') from json_each(${row}recipients))`
       : `regexp_replace(left(recipients, ${MAX_RECIPIENT_TEXT}), '"address":|"(wanted|action|list|probability)":[^,}]+', '', 'g')`;
   const texts: Partial<Record<Field, string>> = {
-    from: `${row}from_name || ' ' || ${row}from_address || ' ' || ${row}sender`,
-    subject: `${row}subject`,
+    from: `${spaced(`${row}from_name`, engine)} || ' ' || ${row}from_address || ' ' || ${row}sender`,
+    subject: spaced(`${row}subject`, engine),
     ...(table === 'decisions' && { to: recipients, other: `coalesce(${row}queue_id, '')` }),
   };
   return Object.entries(texts).map(([field, text]) => [LABELS[field as Field], text]);

@@ -30,7 +30,7 @@ export async function searchDecisions(store: Store, search: DecisionSearch): Pro
 
   const terms = parseTerms(text, ['from', 'to', 'subject', 'other']);
   const phrases = terms.flatMap(({ phrase }) => phrase ?? []);
-  const [lastTime, lastSeq] = after === undefined ? [] : parseCursor(after).map((part) => Number(part) || 0);
+  const [lastTime, lastSeq] = after === undefined ? [] : parseCursor(after, 'whole', 'whole').map(Number);
   let query = all.limit(limit + 1);
   for (const { text, fields, phrase } of terms) {
     // The JSON around the recipients is full of signs.

@@ -75,7 +75,7 @@ export async function searchHeld({ reader, engine }: Store, search: HeldSearch):
   if (minProbability !== undefined) query = query.where('probability', '>=', minProbability);
   if (maxProbability !== undefined) query = query.where('probability', '<=', maxProbability);
   if (after !== undefined) {
-    const [value, tie] = parseCursor(after);
+    const [value, tie] = parseCursor(after, order === 'doubt' ? 'probability' : 'whole', 'id');
     const beyond = sql.raw(direction === 'asc' ? '>' : '<');
     const bound = sql`cast(${value} as ${sql.raw(order === 'doubt' ? 'double precision' : 'bigint')})`;
     query = query.where(

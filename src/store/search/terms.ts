@@ -3,12 +3,12 @@ import { type RawBuilder, sql } from 'kysely';
 import { UserError } from '../../config/user-error.ts';
 import { normaliseAddress } from '../../mail/address.ts';
 import type { Engine } from '../schema/columns.ts';
-import type { Field, Phrase } from '../schema/words.ts';
+import { type Field, ONE_CHARACTER_WORDS, type Phrase } from '../schema/words.ts';
 
 export interface Term {
   text: string;
   fields: Field[];
-  /** Absent where the word index cannot help: for signs alone, and for scripts that are written without spaces. */
+  /** Absent where the word index cannot help: for signs alone, and for alphabets that are written without spaces. */
   phrase?: Phrase;
 }
 
@@ -32,7 +32,8 @@ const MAX_SEARCH_LENGTH = 500;
 /** A shorter beginning would stand for much of the index. */
 const MIN_PREFIX_LENGTH = 3;
 const TERM = /(?:(from|to|subject):\s*)?(?:["“”]([^"“”]*)["“”]?|(\S+))/gi;
-const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const ONE_CHARACTER_WORD = new RegExp(ONE_CHARACTER_WORDS, 'g');
+const UNSPACED_SCRIPT = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
 export function parseTerms(typed: string, searched: Field[]): Term[] {
   const matches = [...typed.replace(/\p{Cc}/gu, ' ').matchAll(TERM)];
@@ -42,7 +43,7 @@ export function parseTerms(typed: string, searched: Field[]): Term[] {
   return matches.flatMap(([, field, quoted, bare]): Term[] => {
     const text = quoted ?? bare!.replace(/^<(.+)>[,;]?$/, '$1');
     const fields = field ? [field.toLowerCase() as Field] : searched;
-    const words = text.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu);
+    const words = text.replace(ONE_CHARACTER_WORD, ' $& ').match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu);
     if (!words || UNSPACED_SCRIPT.test(text)) return text.trim() ? [{ text, fields }] : [];
     const isPrefix = quoted === undefined && words.length === 1 && words[0].length >= MIN_PREFIX_LENGTH;
     return [{ text, fields, phrase: { words, fields, isPrefix } }];
@@ -51,7 +52,7 @@ export function parseTerms(typed: string, searched: Field[]): Term[] {
 
 /** The id in a search that is nothing else, as it is pasted from a header or a reply. */
 export function idIn(typed: string): string | undefined {
-  return /^\s*(?:id=)?([a-z\d]{16,17})\s*$/i.exec(typed)?.[1]?.toUpperCase();
+  return /^\s*(?:id=)?([a-z\d]{9,20})\s*$/i.exec(typed)?.[1]?.toUpperCase();
 }
 
 export function contains(engine: Engine, columns: string[], text: string): RawBuilder<boolean> {
@@ -83,10 +84,13 @@ export function anyOf(conditions: RawBuilder<unknown>[]): RawBuilder<boolean> {
   return sql`(${sql.join(conditions, sql` or `)})`;
 }
 
+const CURSOR_PARTS = { whole: '\\d{1,15}', probability: '\\d(?:\\.\\d+)?(?:e-\\d+)?', id: '\\w+' };
+type CursorPart = keyof typeof CURSOR_PARTS;
+
 /** Where a page ended: the value that it is sorted by, and what breaks ties. */
-export function parseCursor(cursor: string): [value: number, tie: string] {
-  const [, value, tie] = /^([\d.e-]+)_(\w+)$/.exec(cursor) ?? [];
-  if (!tie || !Number.isFinite(Number(value))) throw new UserError('"after" must be the "next" of an earlier page');
+export function parseCursor(cursor: string, valuePart: CursorPart, tiePart: CursorPart): [value: number, tie: string] {
+  const [, value, tie] = new RegExp(`^(${CURSOR_PARTS[valuePart]})_(${CURSOR_PARTS[tiePart]})$`).exec(cursor) ?? [];
+  if (!tie) throw new UserError('"after" must be the "next" of an earlier page');
   return [Number(value), tie];
 }
 

@@ -55,5 +55,5 @@ export function subjectOf({ subject }: { subject: string }): HTMLElement {
 }
 
 export function decisionLink(id: string, label: HTMLElement | string = id): HTMLElement {
-  return h('a', { href: `#history?q=${encodeURIComponent(id)}` }, label);
+  return h('a', { href: `#/history?q=${encodeURIComponent(id)}` }, label);
 }

@@ -52,7 +52,7 @@ export function heldView(session: Session, signal: AbortSignal): HTMLElement {
     tally,
     button('Keys', showKeys, { class: 'quiet keys' }),
   );
-  const view = splitView('Held mail', [h('h1', { class: 'unseen' }, 'Held mail'), form, head, bulk, rows], detail);
+  const view = splitView('Held mail', [form, head, bulk, rows], detail);
 
   function search(query: Query): Promise<void> {
     isFiltered = Object.entries(query).some(([name, value]) => name !== 'order' && value !== undefined && value !== '');

@@ -29,7 +29,7 @@ function whereabouts(details: DecisionDetails): Child {
       'It is held for ',
       untrusted(stillHeldFor.join(', ')),
       '. ',
-      h('a', { href: `#held?q=${heldId}` }, 'Review it'),
+      h('a', { href: `#/held?q=${heldId}` }, 'Review it'),
     ];
   if (observed) return 'It was delivered, since Postern was only observing. The action is what would have been done.';
   if (action === 'reject') return 'It was rejected, and the sender was told so.';
@@ -82,7 +82,7 @@ export function historyView(): HTMLElement {
   const detail = h('section', { class: 'detail-pane', 'aria-label': 'Decision', tabindex: 0 });
   const filter = field('Action', select('action', 'Action', { '': 'Any', ...ACTION_NAMES }));
   const form = searchForm('Search address, subject, id or queue id', [filter], (query) => results.search(query));
-  const view = splitView('Decisions', [h('h1', { class: 'unseen' }, 'Where is my mail?'), form, rows], detail);
+  const view = splitView('Where is my mail?', [form, rows], detail);
 
   function row(decision: Decision): HTMLElement {
     const addresses = decision.recipients.map(({ address }) => address);
@@ -123,7 +123,9 @@ export function historyView(): HTMLElement {
       backButton(() => view.classList.remove('reading')),
       (actions.includes('deliver') || actions.includes('tag')) &&
         button('Report as missed spam', () => report(id, 'spam')),
-      details.action !== 'deliver' && button('Report as good mail', () => report(id, 'ham')),
+      details.action !== 'deliver' &&
+        details.stillHeldFor.length === 0 &&
+        button('Report as good mail', () => report(id, 'ham')),
     );
     fill(detail, toolbar, decisionDetail(details));
   }

@@ -8,14 +8,21 @@ import { formatProbability, formatSize, longTime, shortTime, subjectOf, untruste
 export type Fact = [label: string, value: Child];
 
 const LOWEST_FULL_BAR = 4;
+const REASONS_SHOWN = 4;
 
 /** On a phone the list and the message take turns. */
 export function splitView(title: string, list: Child, detail: HTMLElement): HTMLElement {
-  return h('div', { class: 'split' }, h('section', { class: 'list-pane', 'aria-label': title }, list), detail);
+  return h(
+    'div',
+    { class: 'split' },
+    h('h1', { class: 'unseen' }, title),
+    h('section', { class: 'list-pane', 'aria-label': title }, list),
+    detail,
+  );
 }
 
 export function backButton(close: () => void): HTMLElement {
-  return button('← List', close, { class: 'back' });
+  return button('←', close, { class: 'back', 'aria-label': 'Back to the list' });
 }
 
 /** A display name can be anything, so the address always stands beside it. */
@@ -106,14 +113,13 @@ function reasonRow({ text, weight, words }: Reason, largest: number): HTMLElemen
 
 export function reasonsSection(title: string, { probability, reasons }: Summary): HTMLElement {
   const largest = Math.max(LOWEST_FULL_BAR, ...reasons.map(({ weight }) => Math.abs(weight)));
+  const rows = reasons.map((reason) => reasonRow(reason, largest));
+  const rest = rows.length > REASONS_SHOWN + 1 ? rows.splice(REASONS_SHOWN) : [];
   return h(
     'section',
     { class: 'reasons' },
     h('h3', {}, title, h('span', { class: 'muted' }, `${formatProbability(probability)} likely to be spam`)),
-    h(
-      'ul',
-      {},
-      reasons.map((reason) => reasonRow(reason, largest)),
-    ),
+    h('ul', {}, rows),
+    rest.length > 0 && h('details', {}, h('summary', {}, `${rest.length} lesser reasons`), h('ul', {}, rest)),
   );
 }

@@ -36,7 +36,7 @@ let leaving = new AbortController();
 
 function header(routes: Route[], current: Route, { name, mode }: Session): HTMLElement {
   const links = routes.map((route) =>
-    h('a', { href: `#${route.name}`, 'aria-current': route === current && 'page' }, route.title),
+    h('a', { href: `#/${route.name}`, 'aria-current': route === current && 'page' }, route.title),
   );
   return h(
     'header',
@@ -63,7 +63,7 @@ function show(problem?: string): void {
     return;
   }
   const routes = ROUTES.filter(({ isForRecipients }) => isForRecipients || !session!.mailbox);
-  const route = routes.find(({ name }) => location.hash.split('?')[0] === `#${name}`) ?? routes[0]!;
+  const route = routes.find(({ name }) => location.hash.split('?')[0] === `#/${name}`) ?? routes[0]!;
   const hadFocus = document.activeElement?.closest('nav');
   document.title = `${route.title} · Postern`;
   fill(app, header(routes, route, session), h('main', {}, route.view(session, leaving.signal)));
@@ -79,7 +79,7 @@ function enter(next: Session | undefined, problem?: string): void {
 }
 
 function enterByLink(next: Session): void {
-  history.replaceState(null, '', '#held');
+  history.replaceState(null, '', '#/held');
   enter(next);
 }
 

@@ -99,7 +99,7 @@ function content({ periods, held, mistakes }: Overview, isHourly: boolean): Chil
     'Released mail, and mail that is reported as missed spam or as good, is counted here.',
   );
   return [
-    h('div', { class: 'tiles' }, tiles, tile('In quarantine now', held, h('a', { href: '#held' }, 'Review'))),
+    h('div', { class: 'tiles' }, tiles, tile('In quarantine now', held, h('a', { href: '#/held' }, 'Review'))),
     card('Volume by action', total > 0 ? chart('Messages by action', periods, VOLUMES, isHourly) : noMail),
     card(
       'Reported mistakes',

@@ -102,7 +102,7 @@ export function searchForm(
     maxlength: 500,
   });
   const form = h('form', { class: 'search', role: 'search' }, h('div', { class: 'search-line' }, box, toggle), panel);
-  const route = location.hash.split('?')[0] || '#held';
+  const route = location.hash.split('?')[0] || '#/held';
 
   function showFilters(isShown: boolean): void {
     panel.hidden = !isShown;

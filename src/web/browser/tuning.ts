@@ -130,6 +130,7 @@ export function tuningView(): HTMLElement {
       else if (old !== 'off' && value !== 'off') thresholds![other] = keepOrder(old, value);
     }
     controls!.show(thresholds!, tuning.histogram);
+    results.ariaBusy = 'true';
     loadSoon();
   }
 
@@ -150,6 +151,7 @@ export function tuningView(): HTMLElement {
     controls.show(thresholds, answer.histogram);
     const sample = `${answer.isCut ? 'The latest ' : ''}${counted(answer.count, 'message')}. Heights are logarithmic.`;
     fill(scope, answer.count > 0 ? sample : 'There is no mail in this period yet.');
+    results.ariaBusy = 'false';
     fill(results, totals(answer), howToApply(answer, reset), labelledMail(answer), changes(answer));
   }
 

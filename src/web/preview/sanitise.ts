@@ -16,10 +16,10 @@ const STYLES = [
 /** No function but a colour's, so no url() however it is spelt. */
 const PLAIN_VALUE = /^(?:[\w\s#%.,'"-]|(?<=rgba?)\([\d\s.,%]*\))*$/i;
 
-const PAGE_STYLE = `html{background:#fff;color:#1b1f24}body{margin:16px;font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}
+const PAGE_STYLE = `html{background:#fff;color:#1b1f24}body{margin:16px;font:15px/1.5 Arial,sans-serif;overflow-wrap:anywhere}
 table,img,div{max-width:100%!important}pre{white-space:pre-wrap;font:inherit;margin:0}
 a{color:#1f5fbf;text-decoration:underline;cursor:help}mark{background:#ffe58a;color:#1b1f24;border-radius:2px}
-.image{border:1px dashed;border-radius:4px;padding:0 6px;font:12px/1.6 system-ui,sans-serif;display:inline-block}`;
+.image{border:1px dashed;border-radius:4px;padding:0 6px;font:12px/1.6 Arial,sans-serif;display:inline-block}`;
 
 /** Gives a function that marks the words in text which is already escaped. */
 function markerOf(words: string[]): (text: string) => string {

@@ -1,0 +1,112 @@
+import { simpleParser } from 'mailparser';
+import { expect, it, onTestFinished } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
+import { lastSlot, sendDigests } from '../../src/filter/digest/send.ts';
+import { Credentials } from '../../src/store/credentials.ts';
+import { claimDigest } from '../../src/store/digests.ts';
+import { createSite, serveSite } from '../support/postern.ts';
+import { until } from '../support/scratch.ts';
+import { configOf, describeOnBothEngines, openTestStore } from '../support/store.ts';
+import { startUpstream } from '../support/upstream.ts';
+import { secretOf } from '../support/web.ts';
+import { addDecision } from './records.ts';
+
+const SETTINGS = {
+  http: { url: 'https://mail.example.test/postern' },
+  digest: { from: 'postmaster@example.test', to: 'example.test' },
+};
+const LATER = { now: () => Date.now() + 11 * 60_000 };
+
+describeOnBothEngines('digests', (newSettings) => {
+  async function setUp() {
+    const upstream = await startUpstream();
+    onTestFinished(() => upstream.stop());
+    const config = configOf({ ...SETTINGS, upstream: { address: upstream.address }, ...(await newSettings()) });
+    return { upstream, config, store: await openTestStore(config) };
+  }
+
+  it('go once to each of our recipients, from two nodes, and list only what is new', async () => {
+    const { upstream, config, store } = await setUp();
+    const nodes = [store, await openTestStore(config)].map((own) => ({ config, store: own }));
+    const subject = '<b>Win</b> at http://spam.example.com/x';
+    await addDecision(store, {
+      subject,
+      to: ['Ann+a@example.test', 'ann@example.test', 'bob@example.test', 'out@example.org'],
+    });
+    const slot = Date.now();
+    await Promise.all(nodes.map((node) => sendDigests(node, slot)));
+    expect(upstream.messages.map(({ recipients }) => recipients).sort()).toEqual([
+      ['ann@example.test'],
+      ['bob@example.test'],
+    ]);
+
+    const first = await simpleParser(upstream.messages.find(({ recipients }) => recipients[0].startsWith('ann')).raw);
+    expect(first.subject).toBe('1 message was held as spam');
+    expect(first.html).toContain('&lt;b&gt;Win&lt;/b&gt; at http[:]//spam[.]example[.]com/x');
+    expect(first.text + first.html).not.toContain('bob');
+    const link = /https:\/\/mail.example.test\/postern\/#login=\S+/.exec(first.text)[0];
+    expect(await new Credentials(nodes[1].store.db).verifyLink(secretOf(link))).toMatchObject({
+      mailbox: 'ann@example.test',
+    });
+
+    await addDecision(store, { subject: 'Second', to: ['bob@example.test'], time: slot });
+    expect((await sendDigests(nodes[0], slot)).sent).toEqual([]);
+    expect((await sendDigests(nodes[1], slot + 1)).sent).toEqual(['bob@example.test']);
+    expect((await simpleParser(upstream.messages[2].raw)).text).toMatch(/^(?!.*Win).*Second/s);
+
+    // Only those who were told lose their copy to expiry.
+    await store.quarantine.expire(Date.now() + 1, Date.now());
+    expect(await store.db.selectFrom('held_recipients').select('mailbox').execute()).toEqual([
+      { mailbox: 'out@example.org' },
+    ]);
+  });
+
+  it('are sent later when a node died at it, or Postfix refused', async () => {
+    const { upstream, config, store } = await setUp();
+    await addDecision(store, { to: ['ann@example.test', 'bob@example.test'] });
+    const slot = Date.now();
+    await claimDigest(store, 'ann@example.test', slot, Date.now());
+    upstream.answer = (line) => (line.startsWith('RCPT') ? '452 4.3.1 Full' : undefined);
+    expect(await sendDigests({ config, store }, slot)).toMatchObject({
+      sent: [],
+      waiting: 1,
+      failed: [{ mailbox: 'bob@example.test' }],
+    });
+    expect(await store.quarantine.expire(Date.now() + 1, Date.now())).toBe(0);
+    upstream.answer = () => undefined;
+    expect((await sendDigests({ config, store }, slot, LATER)).sent.sort()).toEqual([
+      'ann@example.test',
+      'bob@example.test',
+    ]);
+  });
+});
+
+it('refuses a link that has expired, or whose mailbox or date was changed', async () => {
+  const credentials = new Credentials((await openTestStore(configOf({}))).db);
+  const [version, mailbox, expires, signature] = (
+    await credentials.signLink('ann@example.test', Date.now() + 60_000)
+  ).split('.');
+  const verify = (...parts) => credentials.verifyLink([version, ...parts, signature].join('.'));
+  expect(await verify(mailbox, expires)).toBeDefined();
+  expect(await verify(Buffer.from('bob@example.test').toString('base64url'), expires)).toBeUndefined();
+  expect(await verify(mailbox, Number(expires) + 1)).toBeUndefined();
+  expect(await credentials.verifyLink(await credentials.signLink('ann@example.test', Date.now() - 1))).toBeUndefined();
+  expect(
+    await credentials.take('link', await credentials.issue({ kind: 'link', name: 'a', mailbox: null, expires: 1 })),
+  ).toBeUndefined();
+});
+
+it('finds the latest scheduled time, also across midnight', () => {
+  const at = (text) => new Date(text).getTime();
+  expect(lastSlot([480, 990], at('2027-03-01T07:59'))).toBe(at('2027-02-28T16:30'));
+  expect(lastSlot([480, 990], at('2027-03-01T08:00'))).toBe(at('2027-03-01T08:00'));
+});
+
+it('is sent by a server that was down at the scheduled time, and is not held where everything is', async () => {
+  const site = await createSite({ ...SETTINGS, thresholds: { tag: 0, quarantine: 0 } });
+  await addDecision(await openTestStore(loadConfig(site.configFile)), { time: Date.now() - 2 * 86_400_000 });
+  const server = await serveSite(site);
+  onTestFinished(() => server.stop());
+  expect(String(await until(() => site.maildir()[0]))).toContain('Subject: 1 message was held as spam');
+  expect(await site.held()).toHaveLength(1);
+});

@@ -1,0 +1,136 @@
+import fc from 'fast-check';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { UserError } from '../../src/config/user-error.ts';
+import { searchDecisions } from '../../src/store/search/decisions.ts';
+import { searchHeld } from '../../src/store/search/held.ts';
+import { openStore } from '../../src/store/store.ts';
+import { configOf, describeOnBothEngines, openTestStore, silentLog } from '../support/store.ts';
+import { addDecision } from './records.ts';
+
+const MAIL = [
+  {
+    subject: 'Invoice 4711 is overdue',
+    from: 'billing@shop.example.com',
+    to: ['ann@example.test'],
+    probability: 0.999,
+  },
+  {
+    subject: 'Überweisung für März',
+    name: 'Jürgen Groß',
+    to: ['bob+news@example.test', 'cat@example.test'],
+    probability: 0.991,
+  },
+  { subject: '您的PayPal发票已开具', from: 'ann@example.org', probability: 0.995 },
+  { subject: 'Save 100% $$$', probability: 0.2, reasons: [{ id: 'block-list', text: 'Blocked.', weight: 0 }] },
+].map((mail, index) => ({ ...mail, time: 1000 * (index + 1) }));
+
+describeOnBothEngines('searching', (newSettings) => {
+  let store: Awaited<ReturnType<typeof openStore>>;
+  const ids = [];
+  beforeAll(async () => {
+    store = await openStore(configOf(await newSettings()), silentLog);
+    for (const mail of MAIL) ids.push(await addDecision(store, mail));
+  });
+  afterAll(() => store.close());
+
+  const numbers = ({ items }) => items.map(({ id }) => ids.indexOf(id));
+  const held = (search) => searchHeld(store, { order: 'newest', limit: 10, ...search });
+  const decided = (search) => searchDecisions(store, { limit: 10, ...search });
+
+  it.each([
+    [{ text: 'INVO' }, [0]],
+    [{ text: '"invo"' }, []],
+    [{ text: 'overdue 4711' }, [0]],
+    [{ text: '"overdue 4711"' }, []],
+    [{ text: 'subject:"is overdue"' }, [0]],
+    [{ text: '<Billing@Shop.example.com>' }, [0]],
+    [{ text: '@shop.example.com' }, [0]],
+    [{ text: 'ann' }, [2, 0]],
+    [{ text: 'To: ann' }, [0]],
+    [{ text: 'from:ann' }, [2]],
+    [{ text: 'cat@example.test jürgen' }, [1]],
+    [{ text: 'bob+news@example.test' }, [1]],
+    [{ text: 'Überweisung' }, [1]],
+    [{ text: '发票' }, [2]],
+    [{ text: '票发' }, []],
+    [{ text: 'paypal' }, [2]],
+    [{ text: '$$$' }, [3]],
+    [{ text: '%' }, [3]],
+    [{ text: 'address' }, []],
+    [{ text: 'quarantine' }, []],
+    [{ since: 2000, until: 4000 }, [2, 1]],
+    [{ text: 'example', since: 2000, until: 4000 }, [2, 1]],
+  ])('finds %j in held mail and in decisions', async (search, expected) => {
+    expect(numbers(await held(search))).toEqual(expected);
+    expect(numbers(await decided(search))).toEqual(expected);
+  });
+
+  it('finds an id as it is pasted', async () => {
+    const text = ` id=${ids[1].toLowerCase()}`;
+    expect([numbers(await held({ text })), numbers(await decided({ text }))]).toEqual([[1], [1]]);
+  });
+
+  it('puts the likeliest mistakes first and blocked mail last, a page at a time', async () => {
+    async function paged(find, search) {
+      const found = [];
+      let after: string | undefined;
+      do {
+        const page = await find({ ...search, limit: 1, after });
+        found.push(...numbers(page));
+        after = page.next;
+      } while (after);
+      return found;
+    }
+    expect(await paged(held, { order: 'doubt' })).toEqual([1, 2, 0, 3]);
+    expect(await paged(held, { order: 'oldest', minProbability: 0.5, maxProbability: 0.995 })).toEqual([1, 2]);
+    expect(await paged(decided, {})).toEqual([3, 2, 1, 0]);
+    expect(await paged(decided, { text: 'example', until: 4000 })).toEqual([2, 1, 0]);
+  });
+
+  it('answers any text or cursor with a page or a clear refusal', async () => {
+    const pieces = fc.constantFrom(
+      '"',
+      "'",
+      '*',
+      ':',
+      '\\',
+      '(',
+      '&',
+      '!',
+      '-',
+      ' ',
+      'to:',
+      'AND',
+      'NEAR',
+      '_',
+      '1e99',
+      '.',
+      '9',
+      '\0',
+      '²',
+      'é',
+    );
+    const text = fc.oneof(fc.string({ unit: pieces }), fc.string({ unit: 'binary' }));
+    const after = fc.option(fc.stringMatching(/^[\d.e-]{1,22}_\w{1,22}$/), { nil: undefined });
+    await fc.assert(
+      fc.asyncProperty(fc.record({ text, after }), async (search) => {
+        for (const find of [held, decided])
+          await find(search).catch((error) => expect(error).toBeInstanceOf(UserError));
+      }),
+      { seed: 1, numRuns: 150 },
+    );
+  });
+
+  it('finds queue ids and actions, and forgets what has been deleted', async () => {
+    const own = await openTestStore(configOf(await newSettings()));
+    const find = async (search) => (await searchDecisions(own, { limit: 10, ...search })).items.length;
+    await addDecision(own, { action: 'tag', queueId: '4E5A71C0D2' });
+    const id = await addDecision(own, { subject: 'Gone' });
+    expect([await find({ text: '4e5a71c0d2' }), await find({ text: 'sender', action: 'tag' })]).toEqual([1, 1]);
+    await (await own.quarantine.claim(id)).settle(['user@example.test']);
+    await own.history.expire(Date.now() + 1);
+    for (const subject of ['New', 'Newer']) await addDecision(own, { subject });
+    expect(await find({ text: 'gone' })).toBe(0);
+    expect((await searchHeld(own, { text: 'gone', order: 'doubt', limit: 10 })).count).toBe(0);
+  });
+});
