@@ -29,7 +29,12 @@ function describeColumns({ rows, names }: LabelledTable): Column[] {
   return tallies.map(({ filled, ...rest }, column) => {
     // pandas gives this name to a column that had none.
     const isNamed = !/^(unnamed: \d+)?$/.test(names[column] ?? '');
-    return { ...rest, column, isMostlyEmpty: 2 * filled < rows.length, isStray: !isNamed && filled < WELL_FILLED * rows.length };
+    return {
+      ...rest,
+      column,
+      isMostlyEmpty: 2 * filled < rows.length,
+      isStray: !isNamed && filled < WELL_FILLED * rows.length,
+    };
   });
 }
 

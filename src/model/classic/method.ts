@@ -51,6 +51,7 @@ export function crossFit(method: Method, matrix: Matrix, folds: Split[], context
   const heldOutScores = matrix.rows.map(() => 0);
   let lossCurve: LossCurve | undefined;
   for (const [i, { kept, heldOut }] of folds.entries()) {
+    context.advance(i / (folds.length + 1));
     const validation = i === 0 ? subset(matrix, heldOut) : undefined;
     const fit = method.fit(subset(matrix, kept), { ...partOf(context, i, folds.length + 1), validation });
     const score = method.open(fit.parameters, matrix.columnCount);
@@ -58,6 +59,7 @@ export function crossFit(method: Method, matrix: Matrix, folds: Split[], context
     lossCurve ??= fit.lossCurve;
   }
   const { parameters } = method.fit(matrix, partOf(context, folds.length, folds.length + 1));
+  context.advance(1);
   return { parameters, heldOutScores, lossCurve };
 }
 
