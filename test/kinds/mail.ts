@@ -17,7 +17,11 @@ export function inventMail(count, seed, noise = 0) {
   return Array.from({ length: count }, (_, i) => {
     const own = i % 2 ? SPAM_WORDS : HAM_WORDS;
     const body = `${draw(SHARED_WORDS, 6)} ${draw(own, 10)}${i % 2 ? ' $5 $9' : ''}`;
-    return { body, raw: message({ subject: draw(own, 2), body }), isSpam: (i % 2 === 1) !== random() < noise };
+    return {
+      body,
+      raw: message({ subject: draw(own, 2), body, from: `user${i % 25}@mail${i % 25}.test` }),
+      isSpam: (i % 2 === 1) !== random() < noise,
+    };
   });
 }
 
