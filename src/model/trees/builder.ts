@@ -29,6 +29,8 @@ interface Branch {
   depth: number;
   start: number;
   end: number;
+  /** The histogram already holds these rows. */
+  isTallied?: boolean;
 }
 
 interface Totals {
@@ -45,7 +47,8 @@ interface Cut {
   bin: number;
 }
 
-const LEAST_GAIN = 1e-9;
+/** A gain or a weight below this is only what rounding left. */
+const ROUNDING = 1e-9;
 
 export class TreeBuilder {
   /** By row, to be filled before each tree. A row without weight is left out. */
@@ -57,8 +60,10 @@ export class TreeBuilder {
   private readonly columns: number[];
   private readonly nodeOfRow: Int32Array;
   private readonly order: Int32Array;
-  /** Pull and weight for each bin; all zero between nodes. */
+  /** Pull and weight for each bin. */
   private readonly histogram: Float64Array;
+  /** The columns that may have something in the histogram. */
+  private tallied: number[] = [];
   /** By column; all zero between nodes. */
   private readonly isTried: Uint8Array;
 
@@ -77,7 +82,7 @@ export class TreeBuilder {
 
   /** Nodes as nodes.ts describes them. */
   grow(): number[] {
-    const { maxDepth, penalty, scale } = this.rules;
+    const { maxDepth, columnsTried, penalty, scale } = this.rules;
     let rowCount = 0;
     for (let row = 0; row < this.weights.length; row++) {
       this.nodeOfRow[row] = this.weights[row]! > 0 ? 0 : -1;
@@ -97,10 +102,14 @@ export class TreeBuilder {
       nodes[node + THRESHOLD] = this.matrix.floors[cut.bin]!;
       nodes[node + CHILD] = left - node;
       const middle = this.divide(branch, cut, left + NODE_SIZE);
-      waiting.push(
+      const [smaller, larger] = [
         { node: left, depth: depth + 1, start, end: middle },
         { node: left + NODE_SIZE, depth: depth + 1, start: middle, end },
-      );
+      ].sort((a, b) => a.end - a.start - (b.end - b.start));
+      // A word is in few messages, so taking those out of the histogram is far cheaper than adding up the rest.
+      const isTallied = columnsTried >= this.columns.length && depth + 1 < maxDepth;
+      if (isTallied) this.subtractRows(smaller!);
+      waiting.push(smaller!, { ...larger!, isTallied });
     }
     return nodes;
   }
@@ -124,17 +133,19 @@ export class TreeBuilder {
 
   /** When none of the columns drawn can split the rows, as is common with sparse ones, more are drawn. */
   private findCut(branch: Branch, totals: Totals): Cut | undefined {
-    const { columns } = this;
+    if (branch.isTallied) return this.bestCut(totals);
+    const { columns, histogram } = this;
+    const { firstBins, byColumn } = this.matrix;
+    const addLength = (sum: number, column: number): number =>
+      sum + byColumn.starts[column + 1]! - byColumn.starts[column]!;
     for (let count = this.rules.columnsTried; ; count *= 4) {
+      for (const column of this.tallied)
+        for (let i = 2 * firstBins[column]!; i < 2 * firstBins[column + 1]!; i++) histogram[i] = 0;
       const isAll = count >= columns.length;
       const tried = isAll ? columns : shuffle(columns, this.random, count).slice(0, count);
-      const { starts } = this.matrix.byColumn;
-      const isCheaperByColumn =
-        !isAll && tried.reduce((sum, column) => sum + starts[column + 1]! - starts[column]!, 0) < totals.entries;
-      const cut = this.bestCut(
-        isCheaperByColumn ? this.tallyColumns(branch, tried) : this.tallyRows(branch, tried),
-        totals,
-      );
+      const isCheaperByColumn = !isAll && tried.reduce(addLength, 0) < totals.entries;
+      this.tallied = isCheaperByColumn ? this.tallyColumns(branch, tried) : this.tallyRows(branch, tried);
+      const cut = this.bestCut(totals);
       if (cut || isAll) return cut;
     }
   }
@@ -180,22 +191,30 @@ export class TreeBuilder {
     return found;
   }
 
-  /** Empties the histogram as it reads it. */
-  private bestCut(columns: number[], { pull, weight }: Totals): Cut | undefined {
+  private subtractRows({ start, end }: Branch): void {
+    const { histogram, pulls, weights } = this;
+    const { starts, bins } = this.matrix.byRow;
+    for (const row of this.order.subarray(start, end)) {
+      for (let entry = starts[row]!, last = starts[row + 1]!; entry < last; entry++) {
+        histogram[2 * bins[entry]!]! -= pulls[row]!;
+        histogram[2 * bins[entry]! + 1]! -= weights[row]!;
+      }
+    }
+  }
+
+  private bestCut({ pull, weight }: Totals): Cut | undefined {
     const { histogram } = this;
     const { firstBins } = this.matrix;
     const { worth, penalty, minWeight } = this.rules;
     let best: Cut | undefined;
-    let bestWorth = worth(pull, weight + penalty) + LEAST_GAIN;
-    for (const column of columns) {
+    let bestWorth = worth(pull, weight + penalty) + ROUNDING;
+    for (const column of this.tallied) {
       let rightPull = 0;
       let rightWeight = 0;
       for (let bin = firstBins[column + 1]! - 1, first = firstBins[column]!; bin >= first; bin--) {
-        if (histogram[2 * bin + 1] === 0) continue;
+        if (histogram[2 * bin + 1]! < ROUNDING) continue;
         rightPull += histogram[2 * bin]!;
         rightWeight += histogram[2 * bin + 1]!;
-        histogram[2 * bin] = 0;
-        histogram[2 * bin + 1] = 0;
         const leftWeight = weight - rightWeight;
         if (rightWeight < minWeight || leftWeight < minWeight) continue;
         const sum = worth(pull - rightPull, leftWeight + penalty) + worth(rightPull, rightWeight + penalty);
