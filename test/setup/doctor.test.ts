@@ -6,10 +6,12 @@ import { generate } from 'selfsigned';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { startDns } from '../support/dns.ts';
+import { message } from '../support/messages.ts';
 import { createSite, jsonLines, serveSite } from '../support/postern.ts';
 import { POSTFIX, startPostfix } from '../support/postfix.ts';
 import { describeWith, findProgram } from '../support/programs.ts';
 import { freePort, until } from '../support/scratch.ts';
+import { sendMail } from '../support/smtp-client.ts';
 
 async function doctor(site, ...args) {
   const { code, stdout } = await site.run('doctor', '--json', ...args);
@@ -96,6 +98,15 @@ describeWith(POSTFIX, 'postern doctor', () => {
     const { failed, findings } = await site.doctor();
     expect(failed).toEqual(['postfix', 'upstream']);
     expect(findings.upstream.text).toContain('smtpd_authorized_xclient_hosts');
+  });
+
+  it('leaves no mail waiting for the content filter after --undo', async () => {
+    const site = await install('content_filter');
+    await site.stop();
+    await sendMail(postfix.port, message({ subject: 'waiting' }));
+    await until(async () => (await postfix.queue())[0].queue_name === 'deferred');
+    await site.run('init', '--undo', '--postfix-config', postfix.configDir);
+    expect((await postfix.sink.waitFor('Subject: waiting')).recipients).toEqual(['user@example.test']);
   });
 
   it('finds an expired certificate', async () => {

@@ -18,12 +18,14 @@ import { formatEndpoint } from '../../config/endpoint.ts';
 import { SYSTEM_CONFIG_FILE } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { describeError, UserError } from '../../config/user-error.ts';
+import { readModelFiles } from '../../model/files.ts';
 import type { Setup } from './addresses.ts';
 import { layoutOf, removeBlocks } from './blocks.ts';
 import { takesPort25 } from './layouts.ts';
 import { FILE_NAMES, type Postfix, type PostfixFiles, readPostfixFiles } from './postfix.ts';
 import { runProgram, succeeds } from './programs.ts';
 import { isListening, poll } from './reach.ts';
+import { requeueMailForFilter } from './requeue.ts';
 import {
   checkServiceCanRun,
   hasSystemd,
@@ -53,6 +55,8 @@ export async function applyPlan(plan: Plan): Promise<void> {
   const isSystem = configFile === SYSTEM_CONFIG_FILE;
   checkRights(folder, isSystem);
   if (isSystem) checkServiceCanRun();
+  // Found later, a missing model would leave port 25 closed until the changes were taken back.
+  readModelFiles(config.model);
   const isManaged = isSystem && hasSystemd();
   const oldFiles = readPostfixFiles(folder);
 
@@ -145,16 +149,20 @@ async function changePostfix(folder: string, files: PostfixFiles, setup?: Setup)
   if (changed.length === 0) return false;
   const isRunning = succeeds('postfix', '-c', folder, 'status');
   for (const name of changed) replaceFile(join(folder, name), Buffer.from(files[name], 'latin1'));
-  if (!isRunning) {
-    console.log('Postfix does not seem to be running. Start or reload it for the changes to take effect.');
-    return true;
+  if (isRunning) await reloadPostfix(folder, setup);
+  else console.log('Postfix does not seem to be running. Start or reload it for the changes to take effect.');
+  if (layoutOf(now['master.cf']) === 'content_filter' && layoutOf(files['master.cf']) !== 'content_filter') {
+    requeueMailForFilter(folder);
   }
+  return true;
+}
+
+async function reloadPostfix(folder: string, setup: Setup | undefined): Promise<void> {
   runProgram('postfix', '-c', folder, 'reload');
   if (setup && !(await poll(START_WAIT_MS, () => isListening(setup.upstream)))) {
     throw new UserError(`Postfix does not listen on ${formatEndpoint(setup.upstream)}; see the mail log`);
   }
   console.log('Reloaded Postfix.');
-  return true;
 }
 
 /** Postfix's programs read main.cf at any moment, so it must never be half written. */

@@ -5,7 +5,7 @@ import { UserError } from '../../config/user-error.ts';
 export function runProgram(program: string, ...args: string[]): string {
   // Debian leaves the sbin folders out of an ordinary user's PATH.
   const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin:/usr/local/sbin` };
-  const { error, status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8' });
+  const { error, status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8', maxBuffer: 1 << 30 });
   if (error) throw new UserError(`cannot run ${program}; is it installed? (${error.message})`);
   if (status !== 0)
     throw new UserError(`\`${program} ${args.join(' ')}\` failed: ${stderr.trim() || `exit ${status}`}`);
