@@ -7,18 +7,22 @@ export interface Packet {
   command: string;
   /** A view of the bytes that were received. */
   data: Buffer;
+  /** More of the same packet follows. */
+  isPartial?: boolean;
 }
 
 /** Postfix sends the body in 64 KB pieces, and cuts a header at `header_size_limit`, 100 KB by default. */
 export const MAX_PACKET_BYTES = 2 << 20;
 const LENGTH_BYTES = 4;
+export const BODY = 'B';
 
-/** Cuts a stream into packets. A byte is copied at most twice, however the stream is split. */
+/** Cuts a stream into packets. The body is given in pieces as it comes, which saves copying most of a message. */
 export class PacketReader {
   private buffer: Buffer = Buffer.alloc(0);
   private position = 0;
   private later: Buffer[] = [];
   private laterBytes = 0;
+  private bodyBytesLeft = 0;
 
   push(chunk: Buffer): void {
     this.later.push(chunk);
@@ -27,15 +31,31 @@ export class PacketReader {
 
   /** Undefined until the next packet is whole. */
   next(): Packet | undefined {
+    if (this.bodyBytesLeft > 0) return this.gather(1) ? this.bodyPiece() : undefined;
     if (!this.gather(LENGTH_BYTES)) return undefined;
     const length = this.buffer.readUInt32BE(this.position);
     if (length === 0 || length > MAX_PACKET_BYTES) {
       throw new ProtocolError(`a packet claims ${length} bytes; the limits are 1 and ${MAX_PACKET_BYTES}`);
     }
-    if (!this.gather(LENGTH_BYTES + length)) return undefined;
-    const start = this.position + LENGTH_BYTES;
-    this.position = start + length;
-    return { command: String.fromCharCode(this.buffer[start]!), data: this.buffer.subarray(start + 1, this.position) };
+    if (!this.gather(LENGTH_BYTES + 1)) return undefined;
+    const command = String.fromCharCode(this.buffer[this.position + LENGTH_BYTES]!);
+    if (command !== BODY && !this.gather(LENGTH_BYTES + length)) return undefined;
+    this.position += LENGTH_BYTES + 1;
+    if (command !== BODY) return { command, data: this.take(length - 1) };
+    this.bodyBytesLeft = length - 1;
+    return this.bodyPiece();
+  }
+
+  private bodyPiece(): Packet {
+    const data = this.take(this.bodyBytesLeft);
+    this.bodyBytesLeft -= data.length;
+    return { command: BODY, data, isPartial: this.bodyBytesLeft > 0 };
+  }
+
+  private take(atMost: number): Buffer {
+    const data = this.buffer.subarray(this.position, this.position + atMost);
+    this.position += data.length;
+    return data;
   }
 
   /** Makes the next `count` bytes contiguous, if they have arrived. */

@@ -1,5 +1,5 @@
 // Version 6 of the milter protocol, as Postfix speaks it in src/milter/milter8.c.
-import { encodePacket, type Packet, ProtocolError } from './codec.ts';
+import { BODY, encodePacket, type Packet, ProtocolError } from './codec.ts';
 
 export const COMMAND = {
   negotiate: 'O',
@@ -11,7 +11,7 @@ export const COMMAND = {
   data: 'T',
   header: 'L',
   endOfHeaders: 'N',
-  body: 'B',
+  body: BODY,
   endOfMessage: 'E',
   unknown: 'U',
   abort: 'A',

@@ -12,6 +12,7 @@ import { Transaction } from './transaction.ts';
 
 /** Postfix has the whole message before it sends us any, so a pause in it is a fault, and one that ties up memory. */
 const CONTENT_TIMEOUT_MS = 60_000;
+const FULL_READ_BYTES = 64 * 1024;
 const PROGRESS = encodePacket(REPLY.progress);
 const FAULT = refusal('451 4.3.0 The spam filter had a fault; try again later');
 
@@ -37,7 +38,10 @@ export class Session {
     this.isTcp = isTcp;
     socket.on('data', (chunk) => {
       this.reader.push(chunk);
-      this.readPackets();
+      if (chunk.length < FULL_READ_BYTES) return this.readPackets();
+      // Node would go on to read 2 MB from this connection before any other had a turn.
+      socket.pause();
+      setImmediate(() => this.readPackets());
     });
     socket.on('drain', () => this.readPackets());
     socket.on('timeout', () => this.isJudging || this.drop('the peer was silent for too long'));
@@ -90,7 +94,7 @@ export class Session {
       return this.terms.answer;
     }
     this.take(packet, this.terms);
-    return this.terms.awaitsReply(packet.command) ? CONTINUE : '';
+    return !packet.isPartial && this.terms.awaitsReply(packet.command) ? CONTINUE : '';
   }
 
   private take(packet: Packet, terms: Terms): void {

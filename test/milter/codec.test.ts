@@ -19,7 +19,10 @@ function readAll(stream, sizes) {
       const end = start + sizes[i % sizes.length];
       reader.push(stream.subarray(start, end));
       start = end;
-      for (let packet = reader.next(); packet; packet = reader.next()) packets.push(packet);
+      for (let packet = reader.next(); packet; packet = reader.next()) {
+        const before = packets.at(-1)?.isPartial ? [packets.pop().data] : [];
+        packets.push({ ...packet, data: Buffer.concat([...before, packet.data]) });
+      }
     }
   } catch (error) {
     expect(error).toBeInstanceOf(ProtocolError);
@@ -34,7 +37,7 @@ describe('the milter codec', () => {
   });
 
   it('reads back what was written, split at any byte', () => {
-    const packets = fc.array(fc.tuple(fc.constantFrom(...'CHMRL'), fc.array(text, { maxLength: 4 })));
+    const packets = fc.array(fc.tuple(fc.constantFrom(...'BCHMRL'), fc.array(text, { maxLength: 4 })));
     const property = fc.property(packets, cuts, (sent, sizes) => {
       const stream = Buffer.from(
         sent.map(([command, strings]) => encodePacket(command, ...strings)).join(''),
@@ -46,9 +49,12 @@ describe('the milter codec', () => {
   });
 
   it('reads damaged streams the same however they are split', () => {
-    const bytes = fc.array(fc.oneof({ weight: 4, arbitrary: fc.constant(0) }, fc.nat(9), fc.nat(255)), {
-      size: 'medium',
-    });
+    const bytes = fc.array(
+      fc.oneof({ weight: 4, arbitrary: fc.constant(0) }, fc.nat(9), fc.nat(255), fc.constant(66)),
+      {
+        size: 'medium',
+      },
+    );
     const property = fc.property(bytes, cuts, (values, sizes) => {
       const stream = Buffer.from([0, 0, 0, ...values]);
       expect(readAll(stream, sizes)).toEqual(readAll(stream, [stream.length]));

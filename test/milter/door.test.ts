@@ -51,7 +51,7 @@ describe('a milter connection', () => {
 
   it('answers every step of a version 2 peer, which adds the space after the colon itself', async () => {
     const client = await open(encodePacket('O', 2, 0x3f, 0x7f));
-    for (const packet of messagePackets(message()).slice(1, -2)) {
+    for (const packet of messagePackets(message({ body: lines(0.25) })).slice(1, -2)) {
       await client.write(packet);
       expect(await client.read()).toEqual(['c']);
     }
