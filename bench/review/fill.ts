@@ -72,7 +72,12 @@ export async function fill(store: Store, count: number, heldCount: number): Prom
     const held = batch.filter(({ heldId }) => heldId);
     await Promise.all(
       held.map((summary) =>
-        store.quarantine.hold({ summary, recipients: [summary.recipients[0]!.address], raw: BODY }),
+        store.quarantine.writer.hold({
+          summary,
+          retryKey: summary.id,
+          recipients: [summary.recipients[0]!.address],
+          raw: BODY,
+        }),
       ),
     );
   }

@@ -70,6 +70,7 @@ try {
     ['Held: a word in every message', admin, 'held?q=example'],
     ['Held: a word in none', admin, 'held?q=nowhere'],
     ['Held: three words', admin, 'held?q=your+invoice+offer'],
+    ['Held: a whole subject', admin, `held?q=${(await admin.get('held')).items[0].subject}`],
     ['Held: a sender', admin, 'held?q=from:sender77'],
     ['Held: a recipient', admin, 'held?q=user77@example.test'],
     ["Held: every recipient's domain", admin, 'held?q=example.test'],

@@ -27,6 +27,8 @@ export interface Outcome {
 }
 
 const MAX_REVIEWS_SHOWN = 100;
+/** More than this is a whole mailbox, whose subjects do not belong in the audit log. */
+const MAX_FEEDBACK_AUDITED = 100;
 
 export class NotFound extends UserError {}
 
@@ -181,15 +183,12 @@ export async function settleFeedback(
   reviewer: Reviewer,
 ): Promise<number> {
   const { feedback } = site.learning;
-  const entries = await feedback.list({ ids, isPending: action === 'approve' });
+  const isBulk = ids.length > MAX_FEEDBACK_AUDITED;
+  const entries = isBulk ? [] : await feedback.list({ ids, isPending: action === 'approve' });
   const count = await feedback[action](ids);
+  if (isBulk) await audit(site, reviewer, `${action}-feedback`, '', `${count} entries`);
   for (const { id, label, from, subject, source } of entries) {
     await audit(site, reviewer, `${action}-feedback`, String(id), `${label}, ${source}, from ${from}: ${subject}`);
   }
   return count;
-}
-
-/** Deletes it, or fails. */
-export async function discard(site: Site, id: string, reviewer: Reviewer): Promise<void> {
-  await remove(site, await findHeld(site, id, reviewer), reviewer, false);
 }

@@ -30,6 +30,8 @@ export interface LabelledScores {
   spam: number[];
 }
 
+/** Moves into and out of Junk are mistakes too. They arrive through the scan API, and are not in the audit log. */
+const SOURCE_OF_MOVES = 'scan API';
 /** Small enough that reading a page never keeps a message waiting. */
 const SCORES_PER_PAGE = 1000;
 
@@ -46,6 +48,10 @@ export async function countPeriods({ reader }: Store, edges: number[]): Promise<
     const { rows } = await sql<Omit<Period, 'start'>>`select ${sql.join(volumes)},
       ${reported(MISTAKES.ham)} as "reportedHam", ${reported(MISTAKES.spam)} as "reportedSpam"`.execute(reader);
     periods.push({ start, ...rows[0]! });
+  }
+  const moves = reader.selectFrom('feedback').select(['time', 'label']).where('source', '=', SOURCE_OF_MOVES);
+  for (const { time, label } of await moves.where('time', '>=', edges[0]!).execute()) {
+    periods.findLast(({ start }) => start <= time)![label === 'spam' ? 'reportedSpam' : 'reportedHam']++;
   }
   return periods;
 }

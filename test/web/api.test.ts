@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { GTUBE, message } from '../support/messages.ts';
 import { createSite, ENTRY, serveSite, startPostern } from '../support/postern.ts';
 import { describeWith } from '../support/programs.ts';
+import { post } from '../support/scan-api.ts';
 import { until } from '../support/scratch.ts';
 import { describeOnBothEngines } from '../support/store.ts';
 import {
@@ -129,7 +130,7 @@ describeOnBothEngines('the API', (newSettings) => {
 describe('the server', () => {
   let site: Awaited<ReturnType<typeof startPostern>>;
   beforeAll(async () => {
-    site = await startPostern({ http: {} });
+    site = await startPostern({ http: {}, scanApi: { password: 'a long password' } });
   });
   afterAll(() => site?.stop());
 
@@ -148,6 +149,15 @@ describe('the server', () => {
     const admin = await adminClient(site);
     expect((await admin.get(`held/${id}`)).note).toContain('malformed');
     expect(await (await admin.call('GET', `held/${id}/preview`)).text()).toContain(GTUBE);
+  });
+
+  it('counts a move to Junk among the mistakes', async () => {
+    await post(site.ports.scanApi, '/learnspam', message(), {
+      Password: 'a long password',
+      'Deliver-To': 'ann@example.test',
+    });
+    const { periods } = await (await adminClient(site)).get('overview');
+    expect(periods.map((period) => period.reportedSpam)).toContain(1);
   });
 
   it('gives a link to one of two who race for it, and writes no secret to its output', async () => {

@@ -147,7 +147,7 @@ describeWith([...BROWSER, ...POSTFIX], 'the review page in Chromium', () => {
     await once(outside.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void outside.close());
     const url = `http://127.0.0.1:${outside.address().port}`;
-    const markup = (field) => `<img src=x id=${field} onerror=alert(1)>`;
+    const markup = (field) => `<img src=x id=${field} onerror=alert\`1\`>`;
     const html = `<meta http-equiv=refresh content="0;url=${url}/a"><link rel=stylesheet href=${url}/b><base href=${url}>
       <style>@import "${url}/c";</style><script>alert(1)</script><img src=${url}/d onerror=alert(1) alt="${markup('alt')}">
       <p style="background:url(${url}/e)">Visible</p><iframe src=${url}/f></iframe><svg><image href=${url}/g /></svg>

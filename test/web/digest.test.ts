@@ -61,6 +61,17 @@ describeOnBothEngines('digests', (newSettings) => {
     ]);
   });
 
+  it('wait for the next scheduled time after a permanent refusal', async () => {
+    const { upstream, config, store } = await setUp();
+    await addDecision(store);
+    const slot = Date.now();
+    upstream.answer = (line) => (line.startsWith('RCPT') ? '550 5.1.1 Unknown user' : undefined);
+    expect((await sendDigests({ config, store }, slot)).failed).toHaveLength(1);
+    upstream.answer = () => undefined;
+    expect((await sendDigests({ config, store }, slot, LATER)).sent).toEqual([]);
+    expect((await sendDigests({ config, store }, slot + 1)).sent).toEqual(['user@example.test']);
+  });
+
   it('are sent later when a node died at it, or Postfix refused', async () => {
     const { upstream, config, store } = await setUp();
     await addDecision(store, { to: ['ann@example.test', 'bob@example.test'] });

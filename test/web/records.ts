@@ -25,6 +25,11 @@ export async function addDecision(
   store.history.record(decision);
   await store.history.flush();
   if (action === 'quarantine')
-    await store.quarantine.hold({ summary: decision, recipients: to, raw: Buffer.from('\r\n') });
+    await store.quarantine.writer.hold({
+      summary: decision,
+      retryKey: decision.id,
+      recipients: to,
+      raw: Buffer.from('\r\n'),
+    });
   return decision.id;
 }

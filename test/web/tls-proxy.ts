@@ -1,15 +1,13 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { createServer } from 'node:https';
-import { generate } from 'selfsigned';
+import { ownCertificate } from '../../src/smtp/certificate.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 /** The barest reverse proxy: it strips a prefix, rewrites Host, and adds no header of its own. */
 export async function startTlsProxy(prefix, port) {
-  const { private: key, cert } = await generate([{ name: 'commonName', value: 'localhost' }], {
-    keyType: 'ec',
-    algorithm: 'sha256',
-  });
-  const server = createServer({ key, cert }, (incoming, outgoing) => {
+  const certificate = await ownCertificate({ stateDir: scratchFolder(), hostname: 'localhost' });
+  const server = createServer(certificate, (incoming, outgoing) => {
     if (!incoming.url.startsWith(prefix)) return outgoing.writeHead(404).end();
     const headers = { ...incoming.headers, host: `127.0.0.1:${port}` };
     const target = {

@@ -18,6 +18,7 @@ export interface DigestRun {
 }
 
 const DAY_MS = 86_400_000;
+const PERMANENT_REFUSAL = /: 5\d\d /;
 
 /** Undefined when digests are off. Throws when they are on and cannot work. */
 export function digestSettings({ digest, http }: Config): Settings | undefined {
@@ -63,7 +64,10 @@ export async function sendDigests(
         run.sent.push(mailbox);
       }
     } catch (error) {
-      run.failed.push({ mailbox, cause: describeError(error) });
+      const cause = describeError(error);
+      run.failed.push({ mailbox, cause });
+      // A mailbox that is gone is tried at the next scheduled time, not every few minutes.
+      if (PERMANENT_REFUSAL.test(cause)) await finishDigest(store, mailbox, slot, []);
       continue;
     }
     const ids = items.map(({ id }) => id);

@@ -1,21 +1,11 @@
 import { type RawBuilder, sql } from 'kysely';
-import { mailboxOf } from '../../mail/address.ts';
+import { mailboxOf, normaliseAddress } from '../../mail/address.ts';
 import { type HeldItem, withRecipients } from '../quarantine.ts';
 import type { Engine } from '../schema/columns.ts';
 import { DOUBT_RANK } from '../schema/review.ts';
 import { postgresMatch, sqliteQueryOf } from '../schema/words.ts';
 import type { Store } from '../store.ts';
-import {
-  anyOf,
-  idIn,
-  mailboxContains,
-  type Page,
-  parseCursor,
-  parseTerms,
-  type Search,
-  scanFor,
-  type Term,
-} from './terms.ts';
+import { anyOf, contains, idIn, type Page, parseCursor, parseTerms, type Search, scanFor, type Term } from './terms.ts';
 
 export const HELD_ORDERS = ['doubt', 'newest', 'oldest'] as const;
 
@@ -32,10 +22,10 @@ export interface HeldPage extends Page<HeldItem> {
   count: number;
 }
 
-export const MAX_COUNT = 1000;
+const MAX_COUNT = 1000;
 
 /** "+ 0" and "|| ''" keep the planner on the index that gives the order, instead of fetching each match. */
-function matches(engine: Engine, { text, fields, phrase }: Term, mailbox?: string): RawBuilder<boolean> {
+function matches(engine: Engine, { text, fields, phrase }: Term): RawBuilder<boolean> {
   const places: RawBuilder<unknown>[] = [];
   const own = fields.filter((field) => field !== 'to');
   if (own.length > 0 && !phrase) places.push(scanFor(engine, text, own));
@@ -48,8 +38,14 @@ function matches(engine: Engine, { text, fields, phrase }: Term, mailbox?: strin
     places.push(sql`seq + 0 in (${found})`);
   }
   if (fields.includes('to')) {
-    const scope = mailbox === undefined ? sql`` : sql`mailbox = ${mailbox} and`;
-    places.push(sql`id || '' in (select id from held_recipients where ${scope} ${mailboxContains(engine, text)})`);
+    const address = normaliseAddress(text);
+    // A mailbox has no +extension.
+    const [ofMailbox, ofRecipient] = address.includes('+')
+      ? [mailboxOf(address).split('+')[0]!, address]
+      : [address, ''];
+    places.push(sql`id || '' in (select id from held_recipients
+      where mailbox in (select mailbox from mailboxes where ${contains(engine, ['mailbox'], ofMailbox)})
+      ${ofRecipient ? sql`and ${contains(engine, ['recipient'], ofRecipient)}` : sql``})`);
   }
   return anyOf(places);
 }
@@ -60,15 +56,21 @@ export async function searchHeld({ reader, engine }: Store, search: HeldSearch):
   const doubt = mailbox === undefined ? DOUBT_RANK : 'probability';
   const key = sql.raw<number>(order === 'doubt' ? doubt : 'time');
   const direction = order === 'newest' ? 'desc' : 'asc';
-  let query = reader.selectFrom('held').select(['id', key.as('key')]);
-  if (mailbox !== undefined) {
-    query = query.where('id', 'in', reader.selectFrom('held_recipients').select('id').where('mailbox', '=', mailbox));
-  }
+  const visible = reader
+    .selectFrom('held_recipients')
+    .$if(mailbox !== undefined, (all) => all.where('mailbox', '=', mailbox!));
+  // Listed once for all terms, since there are far fewer mailboxes than messages.
+  const withMailboxes = reader.with(
+    (table) => table('mailboxes').materialized(),
+    () => visible.select('mailbox').distinct(),
+  );
+  let query = withMailboxes.selectFrom('held').select(['id', key.as('key')]);
+  if (mailbox !== undefined) query = query.where('id', 'in', visible.select('id'));
   const id = idIn(text);
   const byId = id ? await query.where('id', '=', id).execute() : [];
 
   const terms = parseTerms(text, mailbox === undefined ? ['from', 'to', 'subject'] : ['from', 'subject']);
-  for (const term of terms) query = query.where(matches(engine, term, mailbox));
+  for (const term of terms) query = query.where(matches(engine, term));
   const time = sql.raw<number>(order === 'doubt' ? 'time + 0' : 'time');
   if (since !== undefined) query = query.where(time, '>=', since);
   if (until !== undefined) query = query.where(time, '<', until);

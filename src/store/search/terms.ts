@@ -1,7 +1,6 @@
 // What a person types into a search box.
 import { type RawBuilder, sql } from 'kysely';
 import { UserError } from '../../config/user-error.ts';
-import { normaliseAddress } from '../../mail/address.ts';
 import type { Engine } from '../schema/columns.ts';
 import { type Field, ONE_CHARACTER_WORDS, type Phrase } from '../schema/words.ts';
 
@@ -27,7 +26,7 @@ export interface Page<Item> {
   next?: string;
 }
 
-const MAX_TERMS = 10;
+const MAX_TERMS = 30;
 const MAX_SEARCH_LENGTH = 500;
 /** A shorter beginning would stand for much of the index. */
 const MIN_PREFIX_LENGTH = 3;
@@ -72,12 +71,6 @@ const COLUMNS: Record<Field, string[]> = {
 export function scanFor(engine: Engine, text: string, fields: Field[]): RawBuilder<boolean> {
   const columns = fields.flatMap((field) => COLUMNS[field]);
   return contains(engine, columns, text);
-}
-
-export function mailboxContains(engine: Engine, text: string): RawBuilder<boolean> {
-  const address = normaliseAddress(text);
-  // A mailbox has no +extension.
-  return contains(engine, [address.includes('+') ? 'recipient' : 'mailbox'], address);
 }
 
 export function anyOf(conditions: RawBuilder<unknown>[]): RawBuilder<boolean> {

@@ -96,15 +96,18 @@ function content({ periods, held, mistakes }: Overview, isHourly: boolean): Chil
   );
   const noMistakes = emptyState(
     'None reported',
-    'Released mail, and mail that is reported as missed spam or as good, is counted here.',
+    'Releases, reports of missed spam, and moves into and out of Junk are counted here.',
   );
   return [
     h('div', { class: 'tiles' }, tiles, tile('In quarantine now', held, h('a', { href: '#/held' }, 'Review'))),
     card('Volume by action', total > 0 ? chart('Messages by action', periods, VOLUMES, isHourly) : noMail),
     card(
       'Reported mistakes',
-      mistakes.length > 0
-        ? [h('div', { class: 'low' }, chart('Reported mistakes', periods, MISTAKES, isHourly)), auditTable(mistakes)]
+      sumOf(periods, MISTAKES) > 0
+        ? [
+            h('div', { class: 'low' }, chart('Reported mistakes', periods, MISTAKES, isHourly)),
+            mistakes.length > 0 && auditTable(mistakes),
+          ]
         : noMistakes,
     ),
   ];

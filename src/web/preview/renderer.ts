@@ -13,6 +13,7 @@ const MAX_WAITING = 32;
 type Load = () => Promise<Buffer>;
 
 export class CannotRender extends UserError {}
+class TooComplex extends CannotRender {}
 
 export class Renderer {
   private thread?: Thread<RenderApi>;
@@ -25,7 +26,10 @@ export class Renderer {
   render(id: string, load: Load, words: string[]): Promise<Rendering> {
     if (this.latest?.id !== id) {
       const rendering = this.inTurn(load, (thread, raw) => thread.call('render', raw, words));
-      rendering.catch(() => (this.latest = undefined));
+      rendering.catch((error) => {
+        // A message that is too complex would only fail again, as slowly.
+        if (!(error instanceof TooComplex)) this.latest = undefined;
+      });
       this.latest = { id, rendering };
     }
     return this.latest.rendering;
@@ -51,10 +55,11 @@ export class Renderer {
         const limits = { maxOldGenerationSizeMb: HEAP_LIMIT_MB, maxYoungGenerationSizeMb: 4 };
         this.thread = new Thread('web/preview/thread.js', undefined, limits);
       }
-      const timer = setTimeout(() => this.stop(), TIME_LIMIT_MS);
-      return work(this.thread, raw)
+      const { thread } = this;
+      const timer = setTimeout(() => thread.stop(), TIME_LIMIT_MS);
+      return work(thread, raw)
         .catch((cause) => {
-          throw new CannotRender('This message is too complex to show. Its source can still be read.', { cause });
+          throw new TooComplex('This message is too complex to show. Its source can still be read.', { cause });
         })
         .finally(() => clearTimeout(timer));
     });
