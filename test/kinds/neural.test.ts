@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { asModelFiles, writeModelFiles } from '../../src/model/files.ts';
@@ -67,10 +67,15 @@ it('saves in the layers format, and leaks no tensor while it scores', async () =
   expect(tf.memory().numTensors).toBe(before);
 });
 
-it('loads TensorFlow.js only for a kind that needs it', async () => {
+it('loads TensorFlow.js only for a kind that needs it, and does without a broken tfjs-node', async () => {
   const probe = saveFile('probe.cjs', "process.on('exit', () => console.log(Object.keys(require.cache).join()))");
-  const env = { ...process.env, NODE_OPTIONS: `--require ${probe}` };
+  const modules = scratchFolder();
+  mkdirSync(join(modules, '@tensorflow'));
+  writeFileSync(join(modules, '@tensorflow/tfjs-node.js'), "throw new Error('no libtensorflow')");
+  const env = { ...process.env, NODE_OPTIONS: `--require ${probe}`, NODE_PATH: modules };
   const args = ['compare', ...saveMail(inventMail(20, 1)), '--epochs', '1', '--kind'];
   expect((await runPostern([...args, 'svm'], { env })).stdout).toMatch(/^(?![\s\S]*@tensorflow)Trained/);
-  expect((await runPostern([...args, 'mlp'], { env })).stdout).toContain('@tensorflow');
+  const { stdout, stderr } = await runPostern([...args, 'mlp'], { env });
+  expect(stdout).toMatch(/^mlp [\s\S]*tfjs-backend-wasm/m);
+  expect(stderr).toContain('WebAssembly is used: no libtensorflow');
 });

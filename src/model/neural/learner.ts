@@ -28,6 +28,8 @@ export interface Architecture<Input> {
   encode(message: ParsedMessage, vocabulary: Vocabulary): Input;
   /** Only inputs of one width share a batch. */
   widthOf(input: Input, termCount: number): number;
+  /** Makes batches of wide inputs smaller: their widths add up to no more than this. */
+  maxBatchWidth?: number;
   /** Writes an input into a row of zeros. */
   write(input: Input, row: Float32Array): void;
 }
@@ -104,7 +106,7 @@ async function runEpochs(
 }
 
 export function neuralLearner<Input>(architecture: Architecture<Input>): Learner {
-  const { kind, reading, hiddenLayers, encode, widthOf, write } = architecture;
+  const { kind, reading, hiddenLayers, encode, widthOf, write, maxBatchWidth = Infinity } = architecture;
 
   function tensorOf(tf: Tf, inputs: Input[], termCount: number): Tensor {
     const width = widthOf(inputs[0]!, termCount);
@@ -128,7 +130,7 @@ export function neuralLearner<Input>(architecture: Architecture<Input>): Learner
         for (const place of shuffle(places, random)) {
           const width = widthOf(inputs[place]!, termCount);
           const group = filling.get(width);
-          if (group && group.length < BATCH_SIZE) group.push(place);
+          if (group && group.length < Math.min(BATCH_SIZE, Math.floor(maxBatchWidth / width))) group.push(place);
           else filling.set(width, groups[groups.push([place]) - 1]!);
         }
         return shuffle(groups, random).map((group) => ({

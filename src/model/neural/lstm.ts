@@ -26,6 +26,8 @@ export const lstm = neuralLearner<number[]>({
   ],
   encode: (message, vocabulary) => vocabulary.sequenceOf(message).slice(0, MAX_WORDS),
   widthOf: (words) => WIDTHS.find((width) => width >= words.length)!,
+  // Training keeps every step's state: 64 messages of 500 words would take 2 GB.
+  maxBatchWidth: 64 * 160,
   // Padding is 0 and comes first, so that the words are the last thing read.
   write: (words, row) =>
     row.set(
