@@ -53,6 +53,8 @@ const PICTURE_DUMPS = setOf(`
   imgur.com ibb.co postimg.cc gyazo.com imgbox.com wikimedia.org pinimg.com twimg.com zupimages.net servimg.com
   pixhost.to imgbb.com iili.io freepik.com seeklogo.com 1000logos.net logos-world.net`);
 
+const AWS_OWN_HOST = /^sns\.(?:[\w-]+\.)?amazonaws\.com$/;
+
 export type HostKind =
   | 'address'
   | 'example'
@@ -75,6 +77,10 @@ export interface Host {
   kind: HostKind;
 }
 
+export function isInstitution(name: string): boolean {
+  return /\.(?:edu|gov|mil|(?:ac|edu|gov|gob|gouv)\.[a-z]{2})$/.test(name);
+}
+
 function kindOf(name: string, domain: string, label: string, isPrivate: boolean): HostKind {
   const parent = domain.slice(label.length + 1);
   if (/^example\.(com|net|org)$/.test(domain)) return 'example';
@@ -84,6 +90,7 @@ function kindOf(name: string, domain: string, label: string, isPrivate: boolean)
   if (MAILING_SERVICES.has(domain) || parent === 'myshopify.com') return 'mailing-service';
   if (SOCIAL_NETWORKS.has(domain)) return 'social';
   if (PICTURE_DUMPS.has(domain)) return 'picture-dump';
+  if (isInstitution(name) || AWS_OWN_HOST.test(name)) return 'ordinary';
   return isPrivate || FREE_HOSTING.has(domain) || FREE_HOSTING.has(name) ? 'free-hosting' : 'ordinary';
 }
 

@@ -81,7 +81,10 @@ class HtmlReader {
 
   private addText(text: string): void {
     const parent = this.open.at(-1)!;
-    if (UNSHOWN_TAGS.has(parent.tag)) return this.passUnshown(text);
+    if (UNSHOWN_TAGS.has(parent.tag)) {
+      this.passUnshown(text);
+      return;
+    }
     if (isInvisible(parent)) {
       this.hiddenText += text;
       return;

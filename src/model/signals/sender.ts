@@ -35,8 +35,8 @@ function replyHost({ message: { from, replyTo }, isDiscussion }: Facts): Host | 
   return describeHost(replyTo.address.slice(replyTo.address.lastIndexOf('@') + 1));
 }
 
-/** Evidence that a forged From would earn too. Failed authentication takes it back. */
-export const NAME_MATCHES_DOMAIN = aboutSender(
+export const SENDER_SIGNALS: Signal[] = [
+  aboutSender(
   'name-matches-domain',
   -1.5,
   ({ isNamedInFrom, host }, { name, brandInName }) =>
@@ -44,10 +44,7 @@ export const NAME_MATCHES_DOMAIN = aboutSender(
     host.kind !== 'throwaway' &&
     (!brandInName || isDomainOf(brandInName, host)) &&
     `The name ${quote(name)} fits the domain ${host.domain}.`,
-);
-
-export const SENDER_SIGNALS: Signal[] = [
-  NAME_MATCHES_DOMAIN,
+),
   aboutSender(
     'domain-named-in-text',
     -1,
@@ -203,7 +200,7 @@ export const SENDER_SIGNALS: Signal[] = [
     'unusable-sender',
     1.5,
     ({ sender, message }) =>
-      !sender &&
+      !sender && !message.header('from')?.includes(' at ') &&
       /[<@]/.test(message.header('from') ?? '') &&
       !/daemon|postmaster|root|localhost|^<>$/i.test(message.header('from')!) &&
       'From holds no address that could be answered.',

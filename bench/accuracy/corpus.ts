@@ -1,0 +1,81 @@
+// Reads a corpus folder, and takes out what gives a label away without being evidence.
+import { basename, join } from 'node:path';
+import { domainOf } from '../../src/mail/address.ts';
+import { describeHost } from '../../src/mail/domains.ts';
+import { readMessages } from '../../src/mail/mailboxes.ts';
+import { type ParsedMessage, parseMessage } from '../../src/mail/parse.ts';
+import { readingOf } from '../../src/model/text/reading.ts';
+
+export const TRAINING_FOLDERS = ['spamassassin/train', 'enron/train', 'modern/train', 'inbox/dev'];
+export const TEST_FOLDERS = ['spamassassin/test', 'enron/test', 'modern/test', 'modern/test-bodies'];
+
+export type Family = 'spamassassin' | 'enron' | 'lists' | 'modern' | 'inbox' | 'written';
+
+export interface Entry {
+  path: string;
+  folder: string;
+  source: string;
+  family: Family;
+  /** Mail of one origin is always held out together. */
+  origin: string;
+  isSpam: boolean;
+  raw: Buffer;
+  /** To train on. */
+  cleaned: ParsedMessage;
+}
+
+/** Redactions, merge tags, and the names of the sites that collected the mail. */
+const GIVEAWAYS =
+  /redacted|\[removed\]|monkey\.org|\bjose\b|\benron\w*|\bect\b|paliourg\w*|demokritos|\b(?:john|jane) doe\b|baddomain|testdomain|\{+[\w .|-]{1,40}\}+|\*\|\w+\|\*|\[(?:external|spam)\]|\*+spam\*+|humboldt|stanford|lehigh/gi;
+const LIST_FOOTER = /\n(?:_{40,}\n[^\n]*mailing list|-- ?\nYou received this message because you are subscribed to)[\s\S]{0,700}$/;
+
+function familyOf(folder: string, source: string): Family {
+  return source.startsWith('list-') ? 'lists' : (folder.split('/')[0] as Family);
+}
+
+function withWorkingLinks(raw: Buffer): Buffer {
+  if (!raw.includes('hxxp')) return raw;
+  const text = raw.toString('latin1');
+  const unwrapped = /quoted-printable/i.test(text) ? text.replace(/=\r?\n(?!\r?\n|--)/g, '') : text;
+  return Buffer.from(unwrapped.replaceAll('hxxp', 'http').replaceAll('[.]', '.'), 'latin1');
+}
+
+function scrubbed(message: ParsedMessage): ParsedMessage {
+  const scrub = (text: string): string => text.replace(GIVEAWAYS, '');
+  return {
+    ...message,
+    subject: scrub(message.subject),
+    from: { ...message.from, name: scrub(message.from.name).trim() },
+    textParts: message.textParts.map((part) => ({ ...part, text: scrub(part.text).replace(LIST_FOOTER, '') })),
+  };
+}
+
+/** The subject and the text that a reader sees, as a message of its own. */
+export function wordsOnly(message: ParsedMessage): Buffer {
+  return Buffer.from(`Subject: ${message.subject.replace(/\s+/g, ' ')}\n\n${readingOf(message).shown}`);
+}
+
+function senderOf({ from }: ParsedMessage): string {
+  const host = describeHost(domainOf(from.address));
+  // A hosting service's tenants count as one sender, since one spammer holds many.
+  if (host.kind === 'free-hosting') return host.name.split('.').slice(-2).join('.');
+  return host.kind === 'free-mail' ? from.address : host.domain;
+}
+
+export async function readFolders(corpus: string, folders: string[]): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const folder of folders) {
+    for (const label of ['ham', 'spam']) {
+      for await (const { source: path, raw } of readMessages([join(corpus, folder, label)])) {
+        const source = basename(path).replace(/--.*/, '');
+        const family = familyOf(folder, source);
+        const message = await parseMessage(withWorkingLinks(raw));
+        // Only Enron's spam has HTML and real headers.
+        const cleaned = scrubbed(family === 'enron' ? await parseMessage(wordsOnly(message)) : message);
+        const origin = family === 'inbox' || family === 'spamassassin' ? senderOf(message) : source;
+        entries.push({ path, folder, source, family, origin, isSpam: label === 'spam', raw, cleaned });
+      }
+    }
+  }
+  return entries;
+}
