@@ -15,7 +15,7 @@ export const FAMILIES: Record<Family, { experts: number; blend: number }> = {
   written: { experts: 2, blend: 100 },
   lists: { experts: 0.6, blend: 200 },
   spamassassin: { experts: 0.3, blend: 70 },
-  enron: { experts: 0.3, blend: 30 },
+  enron: { experts: 0.1, blend: 30 },
 };
 /** The messages of a larger source count for less, by the square root of its size. */
 const TYPICAL_SOURCE_SIZE = 200;

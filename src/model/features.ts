@@ -35,6 +35,13 @@ function addWording({ subjectWords, bodyWords }: Facts): void {
   set.addWords(subjectWords, 0, subjectWords.count);
   for (let i = 0; i < subjectWords.count; i++) set.add(wordIndex(joinHashes(IN_SUBJECT, subjectWords.hashes[i]!)));
   set.addWords(bodyWords, 0, bodyWords.count);
+  const G = (globalThis as any).G ?? '';
+  const t = arguments[0].reading.shown, {count, starts, ends, hashes} = bodyWords;
+  if (G.includes('P')) for (let i = 1; i < count; i++) if (starts[i]! - ends[i-1]! > 1 || t[ends[i-1]!] !== ' ') set.add(wordIndex(hashText(t, ends[i-1], Math.min(starts[i]!, ends[i-1]! + 4), 77)));
+  if (G.includes('C')) for (let i = 1; i < count && i < 400; i++) for (let j = starts[i]! - 1; j + 4 <= ends[i]! + 2; j++) set.add(wordIndex(hashText(t, j, j + 4, 5)));
+  if (G.includes('U')) for (let i = 0; i < count; i++) if (t.charCodeAt(ends[i]! - 1) <= 90 && t.charCodeAt(ends[i]! - 1) >= 65) set.add(wordIndex(hashes[i]! + 1));
+  if (G.includes('S')) for (let i = 0; i < count; i++) if (ends[i]! - starts[i]! > 5) set.add(wordIndex(hashText(t, starts[i], starts[i]! + 5)));
+
 }
 
 function gatherEvidence(facts: Facts): Evidence {

@@ -64,6 +64,9 @@ export function noteHeaders({ message, sender, nameWords, isBulk }: Facts, note:
   for (const header of ['x-priority', 'auto-submitted']) if (message.header(header) !== undefined) trait('has', header);
   for (const word of nameWords) trait('name', word);
   trait('name length', nameWords.length);
+  trait('quoting', message.header('from')!.replace(/[^<>"@()]+/g, 'w'));
+  trait('version', mailer);
+  trait('address', message.from.address);
   if (!sender) return;
   const { local, host } = sender;
   trait('reply', message.replyTo.address ? String(message.replyTo.address === message.from.address) : '');

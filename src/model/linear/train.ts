@@ -22,7 +22,7 @@ export const P = { spread: 0.6, slope: 1, crop: 150, crops: 3, cw: 1 };
 
 /** What a corpus of mixed origin needs to say about a sample, so that its origin is not what gets learned. */
 export interface Example extends Sample {
-  /** Examples of one origin are held out together. The default is the sender. */
+  /** Examples of one origin are held out together. By default only those that begin alike are. */
   origin?: string;
   /** What it has in common with others that is no evidence, such as its language. */
   strata?: string[];
@@ -45,11 +45,10 @@ export function prepare(examples: Example[], report: ReportProgress): Prepared[]
   return examples.map(({ message, isSpam, origin, strata = [''], weight = 1, blendWeight = 1 }, i) => {
     report('Finding features', i + 1, examples.length);
     const { groups, findings, facts } = examine(message);
-    const sender = facts.sender?.ownsDomain ? facts.sender.host.domain : message.from.address;
     return {
       groups,
       signals: findings.map(({ id, strength }) => [id, strength]),
-      origin: origin ?? (sender || facts.excerpt.slice(0, 100)),
+      origin: origin ?? facts.excerpt.slice(0, 200),
       strata: strata.map(numberOf),
       isSpam,
       weight,
