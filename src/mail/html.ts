@@ -1,9 +1,10 @@
 // HTML as a reader sees it, in one pass of the tokenizer. htmlparser2's Parser is quadratic in depth, so the few
 // rules of nesting that matter for visibility are applied here.
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
 import { hashText, joinHashes } from './hash.ts';
 import { type Link, type LinkList, linkTo } from './links.ts';
-import { type Appearance, applyStyle, colourOf, DEFAULT_APPEARANCE, isInvisible, UNKNOWN_COLOUR } from './style.ts';
+import { type Appearance, colourOf, DEFAULT_APPEARANCE, isInvisible, readStyle, UNKNOWN_COLOUR } from './style.ts';
 
 const MAX_DEPTH = 512;
 const MAX_UNCLOSED = 32;
@@ -65,6 +66,8 @@ class HtmlReader {
   private attribute = 0;
   private value = '';
   private anchor: Link | undefined;
+  private readonly styles = new Map<string, Partial<Appearance>>();
+  private isInUnshown = false;
   private isAfterBreak = true;
   private isAfterLetter = false;
   private isAfterMarkup = false;
@@ -81,10 +84,6 @@ class HtmlReader {
 
   private addText(text: string): void {
     const parent = this.open.at(-1)!;
-    if (UNSHOWN_TAGS.has(parent.tag)) {
-      this.passUnshown(text);
-      return;
-    }
     if (isInvisible(parent)) {
       this.hiddenText += text;
       return;
@@ -102,6 +101,24 @@ class HtmlReader {
     else for (const [rule] of text.matchAll(STYLE_SHEET_CRAFT)) this.note(hashText(rule));
   }
 
+  private applyStyle(text: string, element: Element): void {
+    let style = this.styles.get(text);
+    if (!style) {
+      style = readStyle(decodeHTMLAttribute(text), this.note);
+      if (this.styles.size < MAX_MARKUP_NAMES) this.styles.set(text, style);
+    }
+    element.isRemoved ||= style.isRemoved === true;
+    element.isTiny = style.isTiny ?? element.isTiny;
+    element.colour = style.colour ?? element.colour;
+    element.background = style.background ?? element.background;
+  }
+
+  private addLink(kind: Link['kind']): Link {
+    const link = linkTo(kind, decodeHTMLAttribute(this.value));
+    this.links.add(link);
+    return link;
+  }
+
   private passTag(tag: number): void {
     this.isAfterMarkup = true;
     if (this.isAfterBreak || !BLOCK_TAGS.has(tag) || this.open.at(-1)!.isRemoved) return;
@@ -111,17 +128,17 @@ class HtmlReader {
   }
 
   ontext(start: number, end: number): void {
+    if (this.isInUnshown) {
+      this.passUnshown(this.html.slice(start, end));
+      return;
+    }
     let first = start;
     while (first < end && this.html.charCodeAt(first) <= 0x20) first++;
     let last = end;
     while (last > first && this.html.charCodeAt(last - 1) <= 0x20) last--;
     if (first > start && !this.isAfterBreak) this.addText(' ');
-    if (first < end) this.addText(this.html.slice(first, last));
+    if (first < end) this.addText(decodeHTML(this.html.slice(first, last)));
     if (last < end) this.addText(' ');
-  }
-
-  ontextentity(codePoint: number): void {
-    this.addText(String.fromCodePoint(codePoint));
   }
 
   onopentagname(start: number, end: number): void {
@@ -130,6 +147,8 @@ class HtmlReader {
     const { isRemoved, isTiny, colour, background } = this.open.at(-1)!;
     this.element = { tag, isRemoved, isTiny, colour: tag === A ? UNKNOWN_COLOUR : colour, background };
     this.note(tag);
+    // By name, since a made-up tag could share the hash.
+    this.isInUnshown = UNSHOWN_TAGS.has(tag) && /^(?:script|style|title)$/i.test(this.html.slice(start, end));
   }
 
   onattribname(start: number, end: number): void {
@@ -142,18 +161,12 @@ class HtmlReader {
     this.value += this.html.slice(start, end);
   }
 
-  onattribentity(codePoint: number): void {
-    this.value += String.fromCodePoint(codePoint);
-  }
-
   onattribend(): void {
     const { attribute, element, value } = this;
-    if (attribute === STYLE) applyStyle(value, element, this.note);
-    else if (attribute === HREF && element.tag === A) {
-      this.anchor = linkTo('anchor', value);
-      this.links.add(this.anchor);
-    } else if (attribute === SRC && element.tag === IMG) this.links.add(linkTo('image', value));
-    else if (attribute === ACTION && element.tag === FORM) this.links.add(linkTo('form', value));
+    if (attribute === STYLE) this.applyStyle(value, element);
+    else if (attribute === HREF && element.tag === A) this.anchor = this.addLink('anchor');
+    else if (attribute === SRC && element.tag === IMG) this.addLink('image');
+    else if (attribute === ACTION && element.tag === FORM) this.addLink('form');
     else if (attribute === CLASS) this.note(hashText(value, 0, Math.min(value.length, CLASS_PREFIX_LENGTH), CLASS));
     else if (attribute === TYPE) this.asksForPassword ||= value.toLowerCase() === 'password';
     else if (attribute === HIDDEN) element.isRemoved = true;
@@ -168,12 +181,14 @@ class HtmlReader {
     this.passTag(element.tag);
   }
 
+  /** HTML takes no notice of the slash. */
   onselfclosingtag(): void {
-    this.passTag(this.element.tag);
+    this.onopentagend();
   }
 
   onclosetag(start: number, end: number): void {
     const tag = hashText(this.html, start, end);
+    this.isInUnshown = false;
     this.passTag(tag);
     if (tag === A) this.anchor = undefined;
     const { open } = this;
@@ -190,6 +205,8 @@ class HtmlReader {
     this.isAfterMarkup = true;
   }
 
+  ontextentity(): void {}
+  onattribentity(): void {}
   oncdata(): void {}
   ondeclaration(): void {}
   onprocessinginstruction(): void {}
@@ -202,7 +219,8 @@ function isLowerCase(code: number): boolean {
 
 export function renderHtml(html: string, links: LinkList): RenderedHtml {
   const reader = new HtmlReader(html, links);
-  const tokenizer = new Tokenizer({}, reader);
+  // Left to itself, the tokenizer would look for entities in every attribute, at a third of its speed.
+  const tokenizer = new Tokenizer({ decodeEntities: false }, reader);
   tokenizer.write(html);
   tokenizer.end();
   const { text, hiddenText, markup, splitWords, fillerLength, asksForPassword } = reader;

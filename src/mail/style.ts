@@ -41,8 +41,9 @@ export function isInvisible({ isRemoved, isTiny, colour, background }: Appearanc
   return isRemoved || isTiny || (colour === background && colour !== UNKNOWN_COLOUR);
 }
 
-/** Applies a `style` attribute, and notes the hash of each property's name. */
-export function applyStyle(style: string, appearance: Appearance, note: (hash: number) => void): void {
+/** What a `style` attribute changes. Notes the hash of each property's name. */
+export function readStyle(style: string, note: (hash: number) => void): Partial<Appearance> {
+  const appearance: Partial<Appearance> = { isRemoved: false, isTiny: undefined, colour: undefined, background: undefined };
   let isClipped = false;
   let isFlat = false;
   for (let start = 0; start < style.length; ) {
@@ -92,4 +93,5 @@ export function applyStyle(style: string, appearance: Appearance, note: (hash: n
     start = end + 1;
   }
   if (isClipped && isFlat) appearance.isRemoved = true;
+  return appearance;
 }

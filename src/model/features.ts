@@ -11,7 +11,7 @@ import { GROUPS, type GroupName, IndexSet, indexIn, valueInGroupOf, wordIndex } 
 export { FEATURE_COUNT } from './vector.ts';
 
 /** Changes whenever an index or value would: weights trained under another version mean nothing. */
-export const FEATURE_VERSION = 1;
+export const FEATURE_VERSION = 2;
 
 /** Sparse. Indices are distinct and below FEATURE_COUNT. The arrays are the caller's to keep, but not to change. */
 export interface Features {
@@ -35,13 +35,7 @@ function addWording({ subjectWords, bodyWords }: Facts): void {
   set.addWords(subjectWords, 0, subjectWords.count);
   for (let i = 0; i < subjectWords.count; i++) set.add(wordIndex(joinHashes(IN_SUBJECT, subjectWords.hashes[i]!)));
   set.addWords(bodyWords, 0, bodyWords.count);
-  const G = (globalThis as any).G ?? '';
-  const t = arguments[0].reading.shown, {count, starts, ends, hashes} = bodyWords;
-  if (G.includes('P')) for (let i = 1; i < count; i++) if (starts[i]! - ends[i-1]! > 1 || t[ends[i-1]!] !== ' ') set.add(wordIndex(hashText(t, ends[i-1], Math.min(starts[i]!, ends[i-1]! + 4), 77)));
-  if (G.includes('C')) for (let i = 1; i < count && i < 400; i++) for (let j = starts[i]! - 1; j + 4 <= ends[i]! + 2; j++) set.add(wordIndex(hashText(t, j, j + 4, 5)));
-  if (G.includes('U')) for (let i = 0; i < count; i++) if (t.charCodeAt(ends[i]! - 1) <= 90 && t.charCodeAt(ends[i]! - 1) >= 65) set.add(wordIndex(hashes[i]! + 1));
-  if (G.includes('S')) for (let i = 0; i < count; i++) if (ends[i]! - starts[i]! > 5) set.add(wordIndex(hashText(t, starts[i], starts[i]! + 5)));
-
+  for (let i = 0; i < bodyWords.count; i++) if (bodyWords.marks[i]) set.add(wordIndex(bodyWords.marks[i]!));
 }
 
 function gatherEvidence(facts: Facts): Evidence {
@@ -53,7 +47,8 @@ function gatherEvidence(facts: Facts): Evidence {
   findings.push(...findThemes(facts));
   const ends: number[] = [];
   const addGroup = (name: GroupName, fill: (facts: Facts, note: Note) => void): void => {
-    fill(facts, (hash) => set.add(indexIn(GROUPS[name], hash)));
+    const range = GROUPS[name];
+    fill(facts, (hash) => set.add(indexIn(range, hash)));
     ends.push(set.size);
   };
   addGroup('wording', addWording);

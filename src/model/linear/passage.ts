@@ -16,12 +16,11 @@ export interface Passage {
   margin: number;
 }
 
-const words = new Words();
+const scratch = new Words();
 const set = new IndexSet();
 
 /** The run of words with the greatest sum of weights (Kadane's algorithm). */
-function worstRun(weights: Int8Array): [from: number, to: number] {
-  const { count, hashes } = words;
+function worstRun({ count, hashes }: Words, weights: Int8Array): [from: number, to: number] {
   let best = 0;
   let bestFrom = 0;
   let bestTo = 0;
@@ -49,8 +48,8 @@ export function worstPassage({ facts, findings }: Evidence, weights: Int8Array, 
   let worst: Passage | undefined;
   for (const text of [shown.length < MIN_PADDED_LENGTH ? '' : shown, isAlternativeAlike ? '' : alternative, hidden]) {
     for (let start = 0; start < text.length; start += WINDOW) {
-      words.read(text, start);
-      const [from, to] = worstRun(weights);
+      const words = start === 0 && text === shown ? facts.bodyWords : scratch.read(text, start);
+      const [from, to] = worstRun(words, weights);
       if (to - from < MIN_WORDS) continue;
       set.addWords(words, from, to);
       const found = scoreGroup(set.drain(), weights) * WEIGHT_UNIT;

@@ -3,6 +3,8 @@ import { valueInGroupOf } from '../vector.ts';
 
 const MAX_EPOCHS = 30;
 const TOLERANCE = 0.05;
+const MIN_FREEDOM = 0.3;
+const COUNT_SMOOTHING = 2;
 
 export interface Row {
   indices: Int32Array;
@@ -12,8 +14,6 @@ export interface Row {
   /** Numbers of the offsets that apply to it. They soak up what a whole stratum has in common, and are then dropped. */
   strata: number[];
 }
-
-export const T = { nb: 0.5, smooth: 1, floor: 0.3 };
 
 /** How freely each feature may move: more, the more lopsided it is between ham and spam. */
 function freedomOf(rows: Row[], size: number): Float32Array {
@@ -26,10 +26,10 @@ function freedomOf(rows: Row[], size: number): Float32Array {
     for (let i = 0; i < indices.length; i++) count[indices[i]!]! += share;
   }
   const [ham, spam] = counts;
-  for (let i = 0; i < size; i++)
-    ham[i] =
-      T.floor +
-      (ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + T.smooth) / (ham[i]! + T.smooth))) ** (2 * T.nb));
+  for (let i = 0; i < size; i++) {
+    const lean = ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + COUNT_SMOOTHING) / (ham[i]! + COUNT_SMOOTHING)));
+    ham[i] = MIN_FREEDOM + lean * Math.sqrt(lean);
+  }
   return ham;
 }
 

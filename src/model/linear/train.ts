@@ -17,8 +17,11 @@ import {
 import { type Row, solve } from './solver.ts';
 
 const FOLDS = 5;
-export const COSTS: Record<Expert, number> = { wording: 1, markup: 0.3, links: 0.3, headers: 0.3 };
-export const P = { spread: 0.6, slope: 1, crop: 150, crops: 3, cw: 1 };
+const COST = 2;
+/** How far training may easily move a signal's weight from its prior, in log-odds. */
+const SIGNAL_SPREAD = 0.6;
+const EXCERPTS = 3;
+const EXCERPT_FEATURES = 150;
 
 /** What a corpus of mixed origin needs to say about a sample, so that its origin is not what gets learned. */
 export interface Example extends Sample {
@@ -74,15 +77,14 @@ export function dealFolds(members: { origin: string; isSpam: boolean }[], folds:
 
 /** A text that is learned only whole is known by its footer or signature. Its excerpts must be told by their words. */
 function withExcerpts(row: Row): Row[] {
-  const spare = row.indices.length - P.crop;
-  if (spare < P.crop / 2) return [row];
-  const starts = Array.from({ length: P.crops }, (_, i) => Math.floor((spare * (i + 0.5)) / P.crops));
+  const spare = row.indices.length - EXCERPT_FEATURES;
+  if (spare < EXCERPT_FEATURES / 2) return [row];
+  const starts = Array.from({ length: EXCERPTS }, (_, i) => Math.floor((spare * (i + 0.5)) / EXCERPTS));
   return [
     row,
     ...starts.map((start) => ({
       ...row,
-      weight: row.weight * P.cw,
-      indices: row.indices.subarray(start, start + P.crop),
+      indices: row.indices.subarray(start, start + EXCERPT_FEATURES),
     })),
   ];
 }
@@ -92,16 +94,16 @@ export function trainExpert(expert: Expert, prepared: Prepared[]): Float32Array 
     .map((each) => ({ ...each, indices: each.groups[expert] }))
     .filter((row) => row.indices.length > 0 && row.weight > 0);
   const { offset, bits } = GROUPS[expert];
-  return solve(expert === 'wording' ? rows.flatMap(withExcerpts) : rows, offset + (1 << bits), COSTS[expert]);
+  return solve(expert === 'wording' ? rows.flatMap(withExcerpts) : rows, offset + (1 << bits), COST);
 }
 
 export function priors(): Map<string, Prior> {
   const all = new Map<string, Prior>([[BASELINE, { mean: 0, spread: 2 }]]);
   for (const expert of EXPERTS) {
-    const prior = expert === 'wording' ? { mean: 4, spread: 2 } : { mean: 1, spread: P.slope };
+    const prior = expert === 'wording' ? { mean: 4, spread: 2 } : { mean: 1, spread: 1 };
     all.set(inputName(expert, 1), prior).set(inputName(expert, -1), prior);
   }
-  for (const { id, prior } of [...SIGNALS, ...THEMES]) all.set(id, { mean: prior, spread: P.spread });
+  for (const { id, prior } of [...SIGNALS, ...THEMES]) all.set(id, { mean: prior, spread: SIGNAL_SPREAD });
   return all;
 }
 

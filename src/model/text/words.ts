@@ -1,25 +1,27 @@
 // Text to word hashes, without building a string. A disguised word gets the hash of the plain one, and is counted.
 import { EMPTY_HASH, extendHash, hashText } from '../../mail/hash.ts';
-import {
-  DIGIT,
-  describeCharacter,
-  INVISIBLE,
-  LATIN,
-  LOOK_ALIKE,
-  OTHER_LETTER,
-  SEPARATOR,
-  SINGLE,
-  STYLED,
-} from './characters.ts';
+import { DIGIT, describeCharacter, INVISIBLE, LATIN, LOOK_ALIKE, OTHER_LETTER, SEPARATOR, SINGLE, STYLED } from './characters.ts';
 
 /** The most characters that are read at once. */
 export const WINDOW = 6000;
-const MIN_SPACED_LETTERS = 5;
+const MIN_SPACED_LETTERS = 4;
+const MAX_MARKS = 4;
 const NUMBER = hashText('a number');
 const CODE = hashText('a code');
-const URL_STARTS = ['http', 'https', 'www'].map((word) => hashText(word));
-const [HTTP, HTTPS, WWW] = URL_STARTS;
+const HTTP = hashText('http');
+const HTTPS = hashText('https');
+const WWW = hashText('www');
 const DIGITS_AS_LETTERS = 'oi2eas6789';
+
+// A typed array reads twice as fast as a string, whose inner form varies. A space stands after the text.
+const units = new Uint16Array(WINDOW + 2);
+const unitBytes = Buffer.from(units.buffer);
+
+function codePointAt(i: number): number {
+  const unit = units[i]!;
+  if ((unit & 0xfc00) !== 0xd800 || (units[i + 1]! & 0xfc00) !== 0xdc00) return unit;
+  return 0x10000 + ((unit & 0x3ff) << 10) + (units[i + 1]! & 0x3ff);
+}
 
 export interface Disguises {
   invisible: number;
@@ -32,36 +34,45 @@ export interface Disguises {
 export class Words {
   count = 0;
   readonly hashes = new Int32Array(WINDOW);
+  /** The hash of the punctuation before each word, or 0. */
+  readonly marks = new Int32Array(WINDOW);
   readonly starts = new Int32Array(WINDOW);
   readonly ends = new Int32Array(WINDOW);
   disguises: Disguises = { invisible: 0, styled: 0, mixedScript: 0, spaced: 0 };
+  private offset = 0;
   private spacedLetters = 0;
   private spacedHash = 0;
 
-  read(text: string, from = 0, to = text.length): this {
-    const end = Math.min(to, from + WINDOW, text.length);
+  read(text: string, from = 0, length = WINDOW): this {
+    const end = unitBytes.write(text.slice(from, from + length), 'utf16le') >> 1;
+    units[end] = 0x20;
+    this.offset = from;
     this.count = this.spacedLetters = 0;
     this.disguises = { invisible: 0, styled: 0, mixedScript: 0, spaced: 0 };
-    for (let i = from; i < end; ) {
-      const code = text.codePointAt(i)!;
-      const description = describeCharacter(code);
-      const kind = description & 0xff;
-      if (kind >= DIGIT) {
-        i = this.readWord(text, i, end);
+    for (let i = 0, marks = 0, markCount = 0; i < end; ) {
+      if (units[i]! <= 0x20) {
+        i++;
         continue;
       }
-      const next = i + (code > 0xffff ? 2 : 1);
-      if (kind === SINGLE) {
-        this.joinSpacedLetters();
-        this.add(extendHash(EMPTY_HASH, description >> 8), i, next);
+      const code = codePointAt(i);
+      const description = describeCharacter(code);
+      const kind = description & 0xff;
+      const start = i;
+      i += code > 0xffff ? 2 : 1;
+      if (kind < SINGLE) {
+        if (code < 0x80 && markCount++ < MAX_MARKS) marks = extendHash(marks, code);
+        continue;
       }
-      i = next;
+      this.marks[this.count] = marks;
+      marks = markCount = 0;
+      if (kind === SINGLE) this.addWord(extendHash(EMPTY_HASH, description >> 8), start, i);
+      else i = this.readWord(start);
     }
     this.joinSpacedLetters();
     return this;
   }
 
-  private readWord(text: string, start: number, end: number): number {
+  private readWord(start: number): number {
     let hash = EMPTY_HASH;
     let kinds = 0;
     let letters = 0;
@@ -70,27 +81,26 @@ export class Words {
     let gaps = 0;
     let gapEnd = -1;
     let i = start;
-    while (i < end) {
-      let code = text.charCodeAt(i);
-      if (code >= 0x61 && code <= 0x7a) {
-        hash = extendHash(hash, code);
-        folded = code;
+    for (;;) {
+      const runStart = i;
+      for (let unit = units[i]!; unit >= 0x61 && unit <= 0x7a; unit = units[++i]!) hash = extendHash(hash, unit);
+      if (i > runStart) {
+        folded = units[i - 1]!;
         kinds |= LATIN;
-        letters++;
-        i++;
-        continue;
+        letters += i - runStart;
       }
-      if (code >= 0xd800) code = text.codePointAt(i)!;
+      const code = codePointAt(i);
       const description = describeCharacter(code);
       const kind = description & 0xff;
       if (kind === SEPARATOR || kind === SINGLE) break;
       if (kind >= DIGIT) {
         folded = description >> 8;
         kinds |= kind;
-        if (kind !== DIGIT) letters++;
-        else if (++digits && folded <= 0x39) folded = DIGITS_AS_LETTERS.charCodeAt(folded - 0x30);
+        if (kind === DIGIT) digits++;
+        else letters++;
+        if (folded <= 0x39) folded = DIGITS_AS_LETTERS.charCodeAt(folded - 0x30);
         // A capital I after a small letter passes for an l.
-        if (code === 0x49 && text.charCodeAt(i - 1) >= 0x61 && i > start) folded = 0x6c;
+        else if (code === 0x49 && i > start && units[i - 1]! >= 0x61) folded = 0x6c;
         hash = extendHash(hash, folded);
       } else if (kind === INVISIBLE) {
         if (gapEnd !== i) gaps++;
@@ -99,16 +109,12 @@ export class Words {
       i += code > 0xffff ? 2 : 1;
     }
     if (kinds !== LATIN || gaps > 0) this.countDisguises(kinds, letters, gapEnd === i ? gaps - 1 : gaps);
-    if (letters === 1 && kinds === LATIN) {
-      this.addLetter(folded, start, i);
-      return i;
-    }
-    this.joinSpacedLetters();
-    if ((hash === HTTP || hash === HTTPS || hash === WWW) && text[i] !== ' ') {
+    if (letters === 1 && kinds === LATIN) this.addLetter(folded, start, i);
+    else if ((hash === HTTP || hash === HTTPS) ? units[i] === 0x3a && units[i + 1] === 0x2f : hash === WWW && units[i] === 0x2e) {
       // Links are evidence of their own.
-      while (i < end && text.charCodeAt(i) > 0x20 && text.charCodeAt(i) < 0x80) i++;
-    } else if (letters === 0) this.add(extendHash(NUMBER, Math.min(digits, 12)), start, i);
-    else this.add(digits > 2 || letters > 30 ? CODE : hash, start, i);
+      while (units[i]! > 0x20 && units[i]! < 0x80) i++;
+    } else if (letters === 0) this.addWord(extendHash(NUMBER, Math.min(digits, 12)), start, i);
+    else this.addWord(digits > 2 || letters > 30 ? CODE : hash, start, i);
     return i;
   }
 
@@ -119,25 +125,32 @@ export class Words {
     if (kinds & LATIN && gaps > 0) this.disguises.invisible++;
   }
 
+  private addWord(hash: number, start: number, end: number): void {
+    if (this.spacedLetters > 0) this.joinSpacedLetters();
+    this.add(hash, start, end);
+  }
+
   private addLetter(letter: number, start: number, end: number): void {
-    if (this.spacedLetters > 0 && start - this.ends[this.count - 1]! > 1) this.joinSpacedLetters();
+    if (this.spacedLetters > 0 && this.offset + start - this.ends[this.count - 1]! > 1) this.joinSpacedLetters();
     this.spacedHash = extendHash(this.spacedLetters++ > 0 ? this.spacedHash : EMPTY_HASH, letter);
     this.add(extendHash(EMPTY_HASH, letter), start, end);
   }
 
   private joinSpacedLetters(): void {
-    if (this.spacedLetters >= MIN_SPACED_LETTERS - 1) {
-      const end = this.ends[this.count - 1]!;
-      this.count -= this.spacedLetters;
-      this.add(this.spacedHash, this.starts[this.count]!, end);
-      if (this.spacedLetters >= MIN_SPACED_LETTERS) this.disguises.spaced++;
+    if (this.spacedLetters >= MIN_SPACED_LETTERS) {
+      const first = this.count - this.spacedLetters;
+      this.hashes[first] = this.spacedHash;
+      this.ends[first] = this.ends[this.count - 1]!;
+      this.marks[first + 1] = 0;
+      this.count = first + 1;
+      if (this.spacedLetters > MIN_SPACED_LETTERS) this.disguises.spaced++;
     }
     this.spacedLetters = 0;
   }
 
   private add(hash: number, start: number, end: number): void {
     this.hashes[this.count] = hash;
-    this.starts[this.count] = start;
-    this.ends[this.count++] = end;
+    this.starts[this.count] = this.offset + start;
+    this.ends[this.count++] = this.offset + end;
   }
 }
