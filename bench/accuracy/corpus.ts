@@ -27,7 +27,8 @@ export interface Entry {
 /** Redactions, merge tags, and the names of the sites that collected the mail. */
 const GIVEAWAYS =
   /redacted|\[removed\]|monkey\.org|\bjose\b|\benron\w*|\bect\b|paliourg\w*|demokritos|\b(?:john|jane) doe\b|baddomain|testdomain|\{+[\w .|-]{1,40}\}+|\*\|\w+\|\*|\[(?:external|spam)\]|\*+spam\*+|humboldt|stanford|lehigh/gi;
-const LIST_FOOTER = /\n(?:_{40,}\n[^\n]*mailing list|-- ?\nYou received this message because you are subscribed to)[\s\S]{0,700}$/;
+const LIST_FOOTER =
+  /\n(?:_{40,}\n[^\n]*mailing list|-- ?\nYou received this message because you are subscribed to)[\s\S]{0,700}$/;
 
 function familyOf(folder: string, source: string): Family {
   return source.startsWith('list-') ? 'lists' : (folder.split('/')[0] as Family);

@@ -14,6 +14,9 @@ export function languageOf(text: string): string {
   const script = SCRIPTS.find(({ letters }) => (sample.match(letters)?.length ?? 0) > Math.max(8, sample.length / 25));
   if (script) return script.name;
   const words = [...new Set(sample.match(/\p{L}{2,}/gu))];
-  const counts = LANGUAGES.map(({ name, common }) => words.filter((word) => common.has(word)).length + (name === 'eng' ? HEAD_START_OF_ENGLISH : 0));
+  const counts = LANGUAGES.map(
+    ({ name, common }) =>
+      words.filter((word) => common.has(word)).length + (name === 'eng' ? HEAD_START_OF_ENGLISH : 0),
+  );
   return LANGUAGES[counts.indexOf(Math.max(...counts))]!.name;
 }

@@ -4,17 +4,39 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { hashText } from '../../src/mail/hash.ts';
 import { parseMessage } from '../../src/mail/parse.ts';
+import { seededRandom } from '../../src/model/fitting/random.ts';
 import type { Entry } from './corpus.ts';
 
 const FIRST_NAMES = 'Anna Ben Carlos Dana Emre Fatima Greg Hiro Ines Jakub Kate Li Marta Nils Omar Priya'.split(' ');
 const SURNAMES = 'Berg Costa Dubois Evans Fischer Gupta Haddad Ito Jansen Kowalski Lopez Moore Novak'.split(' ');
 const FREE_MAIL = 'gmail.com gmail.com outlook.com icloud.com yahoo.com gmx.de hotmail.com qq.com mail.ru'.split(' ');
 const NAME_HALVES = 'north blue oak river sun stone field bright maple harbor pine clear lane wave fox'.split(' ');
-const MAILBOXES = 'no-reply noreply support info hello orders billing accounts security notifications team service'.split(' ');
+const MAILBOXES =
+  'no-reply noreply support info hello orders billing accounts security notifications team service'.split(' ');
 const DEPARTMENTS = ['', '', '', ' Support', ' Team', ' Store', ' Security', ' Billing'];
-const PATHS = ['account', 'orders/48213', 'reset?token=9f2c71ab04', 'verify/c81d4e2ebcf211e6', 'login?code=77ab&next=1', 'help'];
-const MAILERS = ['', '', 'X-Mailer: iPhone Mail (22B91)\n', 'User-Agent: Mozilla Thunderbird\n', 'X-Mailer: Microsoft Outlook 16.0\n'];
-const BOUNDARIES = ['000000000000a1b2c30612f4e5d6', '----=_Part_4821_1930.1712', '_000_AM0PR04MB5812_', 'Apple-Mail=_3F1C-77AB', 'b1_8c2f90d1', '--_NmP-5f1e-Part_1'];
+const PATHS = [
+  'account',
+  'orders/48213',
+  'reset?token=9f2c71ab04',
+  'verify/c81d4e2ebcf211e6',
+  'login?code=77ab&next=1',
+  'help',
+];
+const MAILERS = [
+  '',
+  '',
+  'X-Mailer: iPhone Mail (22B91)\n',
+  'User-Agent: Mozilla Thunderbird\n',
+  'X-Mailer: Microsoft Outlook 16.0\n',
+];
+const BOUNDARIES = [
+  '000000000000a1b2c30612f4e5d6',
+  '----=_Part_4821_1930.1712',
+  '_000_AM0PR04MB5812_',
+  'Apple-Mail=_3F1C-77AB',
+  'b1_8c2f90d1',
+  '--_NmP-5f1e-Part_1',
+];
 
 type Pick = <T>(choices: T[]) => T;
 
@@ -23,7 +45,12 @@ function personalWrapper(body: string, pick: Pick): [headers: string, text: stri
   const mailbox = pick([`${first}.${last}`, `${first[0]}${last}`, `${first}${last}84`, first]).toLowerCase();
   const domain = pick([pick(FREE_MAIL), pick(FREE_MAIL), `${pick(NAME_HALVES)}${pick(NAME_HALVES)}.com`]);
   const name = pick([`${first} ${last}`, `${first} ${last}`, first, '']);
-  const html = pick(['', '', `<div dir="ltr">${body}<br></div>`, `<html><body><p class="MsoNormal">${body}</p></body></html>`]);
+  const html = pick([
+    '',
+    '',
+    `<div dir="ltr">${body}<br></div>`,
+    `<html><body><p class="MsoNormal">${body}</p></body></html>`,
+  ]);
   return [`From: ${name} <${mailbox}@${domain}>\n${pick(MAILERS)}`, body, html];
 }
 
@@ -34,24 +61,37 @@ function companyWrapper(body: string, isSpam: boolean, pick: Pick): [headers: st
   const url = `https://${pick(['', 'www.', 'app.', 'account.'])}${domain}/${pick(PATHS)}`;
   const content = `<p>${body}</p><p><a href="${url}" style="background:#1a73e8;color:#fff;padding:12px;border-radius:4px">${name}</a></p>`;
   const table = `<table width="100%" cellpadding="0"><tr><td align="center" style="font-family:Arial">${content}</td></tr></table>`;
-  const html = pick(['', `<html><body>${content}</body></html>`, `<html><head><meta charset="utf-8"></head><body>${table}</body></html>`]);
-  return [`From: ${name}${pick(DEPARTMENTS)} <${pick(MAILBOXES)}@${pick(['', '', 'mail.'])}${domain}>\n`, `${body}\n${url}`, html];
+  const html = pick([
+    '',
+    `<html><body>${content}</body></html>`,
+    `<html><head><meta charset="utf-8"></head><body>${table}</body></html>`,
+  ]);
+  return [
+    `From: ${name}${pick(DEPARTMENTS)} <${pick(MAILBOXES)}@${pick(['', '', 'mail.'])}${domain}>\n`,
+    `${body}\n${url}`,
+    html,
+  ];
 }
 
 function messageFrom(line: string, isSpam: boolean): Buffer {
   const [subject, body] = line.split(' | ') as [string, string];
-  let seed = hashText(line) >>> 1;
-  const pick: Pick = (choices) => {
-    seed = (seed * 48271) % 2147483647;
-    return choices[seed % choices.length]!;
-  };
+  const random = seededRandom(hashText(line));
+  const pick: Pick = (choices) => choices[Math.floor(random() * choices.length)]!;
   const [headers, text, html] = pick([true, false]) ? personalWrapper(body, pick) : companyWrapper(body, isSpam, pick);
   const encoding = pick(['8bit', 'quoted-printable', 'base64']);
-  const encode = (content: string): string => (encoding === 'base64' ? Buffer.from(content).toString('base64') : encoding === '8bit' ? content : content.replaceAll('=', '=3D'));
-  const part = (type: string, content: string): string => `Content-Type: text/${type}; charset=utf-8\nContent-Transfer-Encoding: ${encoding}\n\n${encode(content)}\n`;
+  const encode = (content: string): string =>
+    encoding === 'base64'
+      ? Buffer.from(content).toString('base64')
+      : encoding === '8bit'
+        ? content
+        : content.replaceAll('=', '=3D');
+  const part = (type: string, content: string): string =>
+    `Content-Type: text/${type}; charset=utf-8\nContent-Transfer-Encoding: ${encoding}\n\n${encode(content)}\n`;
   const boundary = pick(BOUNDARIES);
   const both = `Content-Type: multipart/alternative; boundary="${boundary}"\n\n--${boundary}\n${part('plain', text)}--${boundary}\n${part('html', html)}--${boundary}--\n`;
-  return Buffer.from(`${headers}Subject: ${subject}\n${html ? pick([both, both, part('html', html)]) : part('plain', text)}`);
+  return Buffer.from(
+    `${headers}Subject: ${subject}\n${html ? pick([both, both, part('html', html)]) : part('plain', text)}`,
+  );
 }
 
 export async function readWrittenMail(): Promise<Entry[]> {

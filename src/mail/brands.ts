@@ -43,7 +43,11 @@ function skeleton(text: string): string {
 }
 
 const BY_SKELETON = new Map(BRANDS.map((brand) => [skeleton(brand.labels[0]!), brand]));
-const BRAND_DOMAINS = new Set(BRANDS.map((brand) => `${brand.labels[0]}.com`));
+const BY_LABEL = new Map(
+  BRANDS.filter(({ name }) => !/^(?:apple|office)-/.test(name)).map((brand) => [brand.labels[0]!, brand]),
+);
+/** Where a brand that has any presence holds its own name. */
+const WATCHED_SUFFIX = /^(?:com|de|fr|it|es|nl|ca|co\.uk|co\.jp|com\.au|com\.br)$/;
 
 /** The first brand named in a run of up to three of these lower-case words. */
 export function brandAmong(words: string[]): Brand | undefined {
@@ -64,6 +68,6 @@ export function isDomainOf(brand: Brand, host: Host): boolean {
   return host.kind !== 'throwaway' && brand.labels.includes(host.label.replaceAll('-', ''));
 }
 
-export function isBrandDomain({ domain }: Host): boolean {
-  return BRAND_DOMAINS.has(domain);
+export function brandOwning({ domain, label }: Host): Brand | undefined {
+  return WATCHED_SUFFIX.test(domain.slice(label.length + 1)) ? BY_LABEL.get(label) : undefined;
 }

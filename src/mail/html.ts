@@ -90,7 +90,8 @@ class HtmlReader {
     }
     if (this.isAfterMarkup && this.isAfterLetter && isLowerCase(text.charCodeAt(0))) this.splitWords++;
     this.text += text;
-    if (this.anchor && this.anchor.label.length < MAX_LABEL_LENGTH) this.anchor.label += text;
+    if (this.anchor && this.anchor.label.length < MAX_LABEL_LENGTH)
+      this.anchor.label += text.slice(0, MAX_LABEL_LENGTH);
     this.isAfterLetter = isLowerCase(text.charCodeAt(text.length - 1) | 0x20);
     this.isAfterBreak = this.isAfterMarkup = false;
   }

@@ -81,6 +81,8 @@ export async function parseMessage(raw: Buffer): Promise<ParsedMessage> {
     return field && fieldValue(head, field, MAX_HEADER_BYTES);
   };
   const { parts, types, defects } = await structureOf(sections);
+  const isRepeated = (name: string): boolean => fields.filter((field) => field.name === name).length > 1;
+  if (isRepeated('from') || isRepeated('subject')) defects.add('ambiguous');
   const linkList = new LinkList();
   const textParts = parts.filter((part) => isText(part) || isHtml(part)).map((part) => readText(part, linkList));
   const text = textParts.map((part) => part.text).join('\n');

@@ -2,7 +2,7 @@
 import { finished } from 'node:stream';
 import { MimeNode, Splitter } from '@zone-eu/mailsplit';
 import { MIME_HEADERS, type Sections, sectionsOf } from './content.ts';
-import { decodeTransfer, decodeWords } from './decode.ts';
+import { decodeTransfer } from './decode.ts';
 import { fieldValue } from './headers.ts';
 
 const MAX_PARTS = 2000;
@@ -10,8 +10,12 @@ const MAX_MULTIPART_DEPTH = 50;
 const MAX_ATTACHED_DEPTH = 10;
 const MAX_RIVAL_BOUNDARIES = 3;
 const MAX_PART_HEADER_BYTES = 64 * 1024;
+const MAX_MIME_FIELDS = 8;
+const MAX_MIME_FIELD_BYTES = 8192;
+/** An attached message is split again at each level, and this bounds the sum. */
+const MAX_RESPLIT_BYTES = 100 * 1024 * 1024;
 
-/** `over-limit`: more parts, depth or header than real mail has. `ambiguous`: clients would split it differently. */
+/** `over-limit`: more parts, depth or header than real mail has. `ambiguous`: clients would read it differently. */
 export type Defect = 'over-limit' | 'ambiguous' | 'missing-boundary';
 
 export interface Part {
@@ -88,17 +92,25 @@ function split(header: Buffer, body: Buffer, maxChildNodes: number): Promise<Spl
 function rivalBoundaries(node: Node): string[] {
   const declared = node.headers ? node.headers.get('content-type').join(';') : '';
   const values = [...declared.matchAll(/;\s*boundary\s*=\s*(?:"([^"]+)"|([^\s;"]+))/gi)].map((m) => m[1] ?? m[2]!);
-  return values.length > 1 || !node.multipart ? values.filter((value) => value !== String(node._boundary)) : [];
+  // A boundary on a type without parts means nothing, unless a second Content-Type gives it one.
+  return values.length > 1 || (!node.multipart && /multipart\//i.test(declared))
+    ? values.filter((value) => value !== String(node._boundary))
+    : [];
 }
 
 class PartCollector {
   readonly structure: Structure = { parts: [], types: [], defects: new Set() };
+  private resplitBytes = 0;
   private readonly triedBoundaries = new Set<string>();
 
   async addMessage({ head, fields, strayLines, body }: Sections, depth: number): Promise<void> {
     if (strayLines.length > 0) this.structure.parts.push(plainPart(joined(strayLines), depth > 0));
-    const mimeFields = fields.filter((field) => MIME_HEADERS.includes(field.name)).slice(0, 8);
-    const lines = mimeFields.map((field) => `${field.name}: ${fieldValue(head, field, 4096)}\r\n`);
+    const mimeFields = fields.filter((field) => MIME_HEADERS.includes(field.name));
+    if (mimeFields.length > MAX_MIME_FIELDS || mimeFields.some(({ start, end }) => end - start > MAX_MIME_FIELD_BYTES))
+      this.structure.defects.add('over-limit');
+    const lines = mimeFields
+      .slice(0, MAX_MIME_FIELDS)
+      .map((field) => `${field.name}: ${fieldValue(head, field, MAX_MIME_FIELD_BYTES)}\r\n`);
     await this.addEntity(`${lines.join('')}\r\n`, body, depth);
   }
 
@@ -122,21 +134,25 @@ class PartCollector {
   }
 
   private async addRival(boundary: string, body: Buffer, depth: number): Promise<void> {
-    if (this.triedBoundaries.has(boundary) || !body.includes(`--${boundary}`)) return;
+    if (this.triedBoundaries.has(boundary)) return;
     this.structure.defects.add('ambiguous');
-    if (this.triedBoundaries.size === MAX_RIVAL_BOUNDARIES) return void this.structure.defects.add('over-limit');
     this.triedBoundaries.add(boundary);
-    await this.addEntity(`content-type: multipart/mixed; boundary="${boundary}"\r\n\r\n`, body, depth);
+    if (this.triedBoundaries.size > MAX_RIVAL_BOUNDARIES) this.structure.defects.add('over-limit');
+    else await this.addEntity(`content-type: multipart/mixed; boundary="${boundary}"\r\n\r\n`, body, depth);
   }
 
   private async addLeaf(node: Node, body: Buffer, depth: number): Promise<void> {
     const type = node.contentType || 'text/plain';
     const encoding = node.encoding || '';
-    const filename = decodeWords(node.filename || '');
+    const filename = node.filename || '';
     if (type === 'message/rfc822' || type === 'message/global' || /\.eml$/i.test(filename)) {
       const enclosed = decodeTransfer(body, encoding);
-      if (depth === MAX_ATTACHED_DEPTH || this.structure.types.length > MAX_PARTS) return this.addUnsplit(enclosed);
-      return this.addMessage(sectionsOf(enclosed), depth + 1);
+      this.resplitBytes += enclosed.length;
+      const isOverLimit =
+        depth === MAX_ATTACHED_DEPTH ||
+        this.structure.types.length > MAX_PARTS ||
+        this.resplitBytes > MAX_RESPLIT_BYTES;
+      return isOverLimit ? this.addUnsplit(enclosed) : this.addMessage(sectionsOf(enclosed), depth + 1);
     }
     const isAttachment = node.disposition === 'attachment';
     const charset = node.charset || '';

@@ -14,6 +14,8 @@ export interface Appearance {
 export const UNKNOWN_COLOUR = -1;
 export const DEFAULT_APPEARANCE: Appearance = { isRemoved: false, isTiny: false, colour: 0, background: 0xffffff };
 
+const LEAST_CONTRAST = 30;
+
 const DISPLAY = hashText('display');
 const VISIBILITY = hashText('visibility');
 const OPACITY = hashText('opacity');
@@ -27,6 +29,12 @@ const OVERFLOW = hashText('overflow');
 const HEIGHT = hashText('height');
 const MAX_HEIGHT = hashText('max-height');
 const TEXT_INDENT = hashText('text-indent');
+const WIDTH = hashText('width');
+const MAX_WIDTH = hashText('max-width');
+const CLIP = hashText('clip');
+const CLIP_PATH = hashText('clip-path');
+const TRANSFORM = hashText('transform');
+const TOP = hashText('top');
 const LEFT = hashText('left');
 
 export function colourOf(value: string): number {
@@ -38,12 +46,20 @@ export function colourOf(value: string): number {
 }
 
 export function isInvisible({ isRemoved, isTiny, colour, background }: Appearance): boolean {
-  return isRemoved || isTiny || (colour === background && colour !== UNKNOWN_COLOUR);
+  if (isRemoved || isTiny) return true;
+  if (colour === UNKNOWN_COLOUR || background === UNKNOWN_COLOUR) return false;
+  const differenceAt = (shift: number): number => Math.abs(((colour >> shift) & 0xff) - ((background >> shift) & 0xff));
+  return differenceAt(0) + differenceAt(8) + differenceAt(16) < LEAST_CONTRAST;
 }
 
 /** What a `style` attribute changes. Notes the hash of each property's name. */
 export function readStyle(style: string, note: (hash: number) => void): Partial<Appearance> {
-  const appearance: Partial<Appearance> = { isRemoved: false, isTiny: undefined, colour: undefined, background: undefined };
+  const appearance: Partial<Appearance> = {
+    isRemoved: false,
+    isTiny: undefined,
+    colour: undefined,
+    background: undefined,
+  };
   let isClipped = false;
   let isFlat = false;
   for (let start = 0; start < style.length; ) {
@@ -64,6 +80,7 @@ export function readStyle(style: string, note: (hash: number) => void): Partial<
         if (Number.parseFloat(style.slice(start, end)) < 0.1) appearance.isRemoved = true;
         break;
       case TEXT_INDENT:
+      case TOP:
       case LEFT:
         if (Number.parseFloat(style.slice(start, end)) < -900) appearance.isRemoved = true;
         break;
@@ -87,7 +104,19 @@ export function readStyle(style: string, note: (hash: number) => void): Partial<
         break;
       case HEIGHT:
       case MAX_HEIGHT:
+      case WIDTH:
+      case MAX_WIDTH:
         isFlat ||= Number.parseFloat(style.slice(start, end)) <= 1;
+        break;
+      case CLIP:
+      case CLIP_PATH:
+      case TRANSFORM:
+        if (
+          /rect\(\s*[01]\D+[01]\D|inset\((?:50|100)%|(?:circle|scale[XY]?)\(0(?:\.0\d*)?\)/.test(
+            style.slice(start, end),
+          )
+        )
+          appearance.isRemoved = true;
         break;
     }
     start = end + 1;

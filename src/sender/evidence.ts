@@ -2,7 +2,7 @@
 // spam is signed too. So a pass counts only for a domain with a name to lose, and a failure most for such a domain.
 // The weights are set by judgement, since too little labelled mail with intact authentication exists to fit them.
 import type { Authentication } from '../mail/authentication.ts';
-import { isBrandDomain } from '../mail/brands.ts';
+import { brandOwning } from '../mail/brands.ts';
 import { describeHost, isInstitution, isSharedHost } from '../mail/domains.ts';
 import type { Reason } from '../mail/reason.ts';
 import type { SenderIdentity } from './identity.ts';
@@ -39,7 +39,11 @@ function weighFailure(domain: string, { spf, dkim, dmarc }: Authentication): Rea
   }
   const signer = dkim.find(({ result }) => result === 'pass')?.domain;
   if (!signer && spf?.result === 'fail')
-    return { id: 'spf-fail', text: `SPF says that the client may not send for ${spf.domain}.`, weight: WEIGHTS.spfFail };
+    return {
+      id: 'spf-fail',
+      text: `SPF says that the client may not send for ${spf.domain}.`,
+      weight: WEIGHTS.spfFail,
+    };
   const text = signer ? `It is signed by ${signer}, not by ${domain}.` : `Nothing proves that it comes from ${domain}.`;
   return { id: signer ? 'other-signer' : 'unauthenticated', text, weight: WEIGHTS.unauthenticated };
 }
@@ -52,10 +56,12 @@ export function weighSender(
   const { domain, isDiscussion } = identity;
   if (!authentication || !domain) return [];
   const host = describeHost(domain);
-  const isKnown = host.kind !== 'example' && (isBrandDomain(host) || knownDomains?.has(domain) === true);
+  const isKnown = host.kind !== 'example' && (brandOwning(host) !== undefined || knownDomains?.has(domain) === true);
   if (authentication.authenticatedDomain === domain) return weighProof(identity, isKnown);
 
-  const results = [authentication.spf, authentication.dmarc, ...authentication.dkim].flatMap((check) => check?.result ?? []);
+  const results = [authentication.spf, authentication.dmarc, ...authentication.dkim].flatMap(
+    (check) => check?.result ?? [],
+  );
   // A DNS failure is no evidence.
   if (results.length === 0 || results.includes('temperror')) return [];
   const reasons = [weighFailure(domain, authentication)];

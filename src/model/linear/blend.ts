@@ -1,7 +1,7 @@
 // The second stage: a logistic regression on a few named inputs, each held near a prior weight and on its side of zero.
 import { probabilityOf } from '../probability.ts';
 
-const ROUNDS = 150;
+const ROUNDS = 80;
 
 export interface Prior {
   mean: number;

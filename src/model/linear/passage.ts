@@ -5,15 +5,23 @@ import { IndexSet, pairIndex, scoreGroup, wordIndex } from '../vector.ts';
 import { WEIGHT_UNIT } from './experts.ts';
 
 /** What each word costs a passage, so that it does not run on through words that say nothing. */
-const TOLL = 0.05 / WEIGHT_UNIT;
+const TOLL = 0.02 / WEIGHT_UNIT;
 const MIN_WORDS = 12;
+/** So that a short spam is whole in one window or the next. */
+const OVERLAP = 400;
 /** Shorter shown text is judged as a whole. */
-const MIN_PADDED_LENGTH = 3000;
+const MIN_PADDED_LENGTH = 1000;
+/** How far a passage's margin must lie above zero, and above that of the whole. */
+const MIN_LEAD = 0.5;
+/** Text that the reader is not shown has no good reason to differ from the rest. */
+const UNSHOWN_DISCOUNT = 1;
 
 export interface Passage {
   text: string;
   /** The wording expert's verdict on it. */
   margin: number;
+  /** What to take off the log-odds that it would have alone. */
+  discount: number;
 }
 
 const scratch = new Words();
@@ -38,23 +46,37 @@ function worstRun({ count, hashes }: Words, weights: Int8Array): [from: number, 
   return [bestFrom, bestTo];
 }
 
-/** The passage that reads most like spam, if any beats `margin`. */
-export function worstPassage({ facts, findings }: Evidence, weights: Int8Array, margin: number): Passage | undefined {
+/** Any newsletter has a worst passage, so one counts for little, until the text is far longer than real mail's. */
+function discountFor({ length }: string): number {
+  return Math.max(0.3, Math.min(3, 3 - 0.6 * Math.log2(length / 8000)));
+}
+
+/** The passage that reads most like spam, if any does. */
+export function worstPassage({ facts, findings, groups }: Evidence, weights: Int8Array): Passage | undefined {
   const { shown, alternative, hidden } = facts.reading;
-  const isAlternativeAlike =
-    alternative.length < WINDOW + 4 * shown.length &&
-    facts.bodyWords.count >= 10 &&
-    !findings.some(({ id }) => id === 'differing-alternative');
+  const differs = (text: string, signal: string): boolean =>
+    facts.bodyWords.count < MIN_WORDS ||
+    text.length > WINDOW + 4 * shown.length ||
+    findings.some(({ id }) => id === signal);
+  const candidates: [text: string, discount: number][] = [];
+  if (shown.length >= MIN_PADDED_LENGTH) candidates.push([shown, discountFor(shown)]);
+  if (differs(hidden, 'hidden-text')) candidates.push([hidden, UNSHOWN_DISCOUNT]);
+  if (differs(alternative, 'differing-alternative')) candidates.push([alternative, UNSHOWN_DISCOUNT]);
+  // Too short for a difference to show.
+  else if (alternative.length < MIN_PADDED_LENGTH) candidates.push([alternative, discountFor(alternative)]);
+  const wholeMargin = scoreGroup(groups.wording, weights) * WEIGHT_UNIT;
+  // The beginning of a very long text says little of the rest, so any passage is worth a look.
+  const leastMargin = shown.length > 10 * WINDOW ? 0 : Math.max(0, wholeMargin) + MIN_LEAD;
   let worst: Passage | undefined;
-  for (const text of [shown.length < MIN_PADDED_LENGTH ? '' : shown, isAlternativeAlike ? '' : alternative, hidden]) {
-    for (let start = 0; start < text.length; start += WINDOW) {
+  for (const [text, discount] of candidates) {
+    for (let start = 0; start < text.length; start += WINDOW - OVERLAP) {
       const words = start === 0 && text === shown ? facts.bodyWords : scratch.read(text, start);
       const [from, to] = worstRun(words, weights);
       if (to - from < MIN_WORDS) continue;
       set.addWords(words, from, to);
-      const found = scoreGroup(set.drain(), weights) * WEIGHT_UNIT;
-      if (found > (worst?.margin ?? margin))
-        worst = { text: text.slice(words.starts[from], words.ends[to - 1]), margin: found };
+      const margin = scoreGroup(set.drain(), weights) * WEIGHT_UNIT;
+      if (margin > (worst?.margin ?? leastMargin))
+        worst = { text: text.slice(words.starts[from], words.ends[to - 1]), margin, discount };
     }
   }
   return worst;

@@ -9,14 +9,15 @@ import { worstPassage } from './passage.ts';
 
 const MAX_WORDS = 6;
 const MIN_SHOWN_WEIGHT = 0.05;
-/** Any long text has a worst passage, so one counts only when it is plainly spam, and then for less. */
-export const Q = { MIN_PASSAGE_MARGIN: 1, PASSAGE_DISCOUNT: 2 };
+/** In log-odds. A passage counts only when it is likely spam, and is not looked for in what is plainly spam. */
+const LIKELY_SPAM = 1.5;
+const PLAINLY_SPAM = 5;
 
-const SUBJECTS: Record<Expert, string> = {
-  wording: 'The wording is',
-  markup: 'The HTML is built',
-  links: 'The links look',
-  headers: "The sender's name, address and mail program look",
+const LIKENESS: Record<Expert, string> = {
+  wording: 'The wording is like that of',
+  markup: 'The HTML is built like that of',
+  links: 'The links are like those of',
+  headers: "The sender's name, address and mail program are like those of",
 };
 
 /** The words that pull hardest in the direction of `sign`. */
@@ -52,30 +53,30 @@ function weigh({ facts, findings, groups }: Evidence, weights: Int8Array, { blen
   );
   for (const expert of EXPERTS) {
     const margin = scoreGroup(groups[expert], weights) * WEIGHT_UNIT;
-    const sentence = `${SUBJECTS[expert]} like that of ${margin > 0 ? 'spam' : 'good mail'}.`.replace(
-      /(look like) that/,
-      '$1 those',
-    );
+    const sentence = `${LIKENESS[expert]} ${margin > 0 ? 'spam' : 'good mail'}.`;
     const words = expert === 'wording' ? tellingWords(facts, weights, Math.sign(margin)) : [];
     reasons.push(withWords(expert, sentence, margin * blend[inputName(expert, margin)]!, words));
   }
-  reasons.push({ id: BASELINE, text: 'Every message starts here.', weight: blend[BASELINE]! });
+  reasons.push({
+    id: BASELINE,
+    text: 'Before any evidence, a message starts with this weight.',
+    weight: blend[BASELINE]!,
+  });
   return { logOdds: reasons.reduce((sum, { weight }) => sum + weight, 0), reasons };
 }
 
 export function scoreLinear(message: ParsedMessage, weights: Int8Array, settings: LinearSettings): ContentScore {
   const evidence = examine(message);
-  let { logOdds, reasons } = weigh(evidence, weights, settings);
-  const passage = worstPassage(evidence, weights, Q.MIN_PASSAGE_MARGIN);
-  const gain = passage
-    ? weigh(examinePassage(message, passage.text), weights, settings).logOdds - Q.PASSAGE_DISCOUNT - logOdds
-    : 0;
-  if (passage && gain > 0) {
-    reasons.push(
-      withWords('buried-passage', 'One passage reads like spam, whatever surrounds it.', gain, [passage.text]),
-    );
-    logOdds += gain;
+  const score = weigh(evidence, weights, settings);
+  const passage = score.logOdds < PLAINLY_SPAM ? worstPassage(evidence, weights) : undefined;
+  if (passage) {
+    const alone = weigh(examinePassage(message, passage.text), weights, settings).logOdds - passage.discount;
+    if (alone > Math.max(LIKELY_SPAM, score.logOdds)) {
+      const sentence = 'One passage reads like spam, whatever surrounds it.';
+      score.reasons.push(withWords('buried-passage', sentence, alone - score.logOdds, [passage.text]));
+      score.logOdds = alone;
+    }
   }
-  reasons = reasons.filter(({ weight }) => Math.abs(weight) >= MIN_SHOWN_WEIGHT);
-  return { logOdds, reasons: reasons.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight)) };
+  const reasons = score.reasons.filter(({ weight }) => Math.abs(weight) >= MIN_SHOWN_WEIGHT);
+  return { logOdds: score.logOdds, reasons: reasons.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight)) };
 }

@@ -1,7 +1,8 @@
 // A linear support vector machine with squared hinge loss, by dual coordinate descent (Hsieh and others, 2008).
+import { seededRandom, shuffle } from '../fitting/random.ts';
 import { valueInGroupOf } from '../vector.ts';
 
-const MAX_EPOCHS = 30;
+const MAX_EPOCHS = 13;
 const TOLERANCE = 0.05;
 const MIN_FREEDOM = 0.3;
 const COUNT_SMOOTHING = 2;
@@ -27,7 +28,8 @@ function freedomOf(rows: Row[], size: number): Float32Array {
   }
   const [ham, spam] = counts;
   for (let i = 0; i < size; i++) {
-    const lean = ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + COUNT_SMOOTHING) / (ham[i]! + COUNT_SMOOTHING)));
+    const lean =
+      ham[i] === spam[i] ? 0 : Math.abs(Math.log((spam[i]! + COUNT_SMOOTHING) / (ham[i]! + COUNT_SMOOTHING)));
     ham[i] = MIN_FREEDOM + lean * Math.sqrt(lean);
   }
   return ham;
@@ -44,15 +46,10 @@ export function solve(rows: Row[], size: number, cost: number): Float32Array {
       indices.reduce((sum, index) => sum + freedom[index]!, 0) * valueInGroupOf(indices.length) ** 2 + strata.length,
   );
   const order = rows.map((_, i) => i);
-  let seed = 1;
+  const random = seededRandom();
   for (let epoch = 0, worst = Number.POSITIVE_INFINITY; epoch < MAX_EPOCHS && worst > TOLERANCE; epoch++) {
     worst = 0;
-    for (let n = order.length - 1; n >= 0; n--) {
-      seed = (seed * 48271) % 2147483647;
-      const other = seed % (n + 1);
-      const i = order[other]!;
-      order[other] = order[n]!;
-      order[n] = i;
+    for (const i of shuffle(order, random)) {
       // A row that is safely on its side seldom comes back.
       if (duals[i] === 0 && epoch > 1 && epoch % 3 !== 0) continue;
       const { indices, isSpam, weight, strata } = rows[i]!;

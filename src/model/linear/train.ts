@@ -34,14 +34,14 @@ export interface Example extends Sample {
   blendWeight?: number;
 }
 
-export interface Prepared extends Omit<Row, 'indices'> {
+interface Prepared extends Omit<Row, 'indices'> {
   groups: Record<Expert, Int32Array>;
   signals: [id: string, strength: number][];
   origin: string;
   blendWeight: number;
 }
 
-export function prepare(examples: Example[], report: ReportProgress): Prepared[] {
+function prepare(examples: Example[], report: ReportProgress): Prepared[] {
   const strataNumbers = new Map<string, number>();
   const numberOf = (name: string): number =>
     strataNumbers.get(name) ?? strataNumbers.set(name, strataNumbers.size).size - 1;
@@ -89,7 +89,7 @@ function withExcerpts(row: Row): Row[] {
   ];
 }
 
-export function trainExpert(expert: Expert, prepared: Prepared[]): Float32Array {
+function trainExpert(expert: Expert, prepared: Prepared[]): Float32Array {
   const rows = prepared
     .map((each) => ({ ...each, indices: each.groups[expert] }))
     .filter((row) => row.indices.length > 0 && row.weight > 0);
@@ -97,7 +97,7 @@ export function trainExpert(expert: Expert, prepared: Prepared[]): Float32Array 
   return solve(expert === 'wording' ? rows.flatMap(withExcerpts) : rows, offset + (1 << bits), COST);
 }
 
-export function priors(): Map<string, Prior> {
+function priors(): Map<string, Prior> {
   const all = new Map<string, Prior>([[BASELINE, { mean: 0, spread: 2 }]]);
   for (const expert of EXPERTS) {
     const prior = expert === 'wording' ? { mean: 4, spread: 2 } : { mean: 1, spread: 1 };
@@ -108,7 +108,7 @@ export function priors(): Map<string, Prior> {
 }
 
 /** The blend sees each expert's verdicts only on origins that the expert did not learn from, which calibrates it. */
-export function heldOutInputs(prepared: Prepared[], report: ReportProgress): Map<string, number>[] {
+function heldOutInputs(prepared: Prepared[], report: ReportProgress): Map<string, number>[] {
   const folds = dealFolds(prepared, FOLDS);
   const inputs = prepared.map(({ signals }) => new Map([[BASELINE, 1], ...signals]));
   for (let fold = 0; fold < FOLDS; fold++) {

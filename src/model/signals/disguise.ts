@@ -22,9 +22,11 @@ function tellsAnotherStory({ bodyWords }: Facts, text: string, minWords: number)
   return unseen >= minWords && unseen > 0.3 * count;
 }
 
-const SWAPPED_LETTER = /\b(?:[A-Z]?[a-z]+I[a-z]{2,}|[A-Z]+0[A-Z]{2,}0?|[A-Za-z][a-z]*[01][a-z]{3,}|[A-Z]+l[A-Z]{2,})\b/;
-const RANDOM_TAG =
-  /(?:^|[\s#_-])(?=[a-zA-Z\d]{5,14}(?:\s|$))[a-zA-Z\d]*?(?:[a-z][A-Z]{2,}[a-z]|[a-z][A-Z][a-z]?[A-Z\d]|[a-z]\d[A-Z])\w*/;
+/** As in WaImart, C0STC0, acc0unt and NOTlCE. */
+const SWAPPED_LETTER =
+  /\b(?:[A-Za-z][a-z]*I(?![ndts])[a-z]{2,}|[A-Z]+0[A-Z]{2,}0?|[A-Za-z][a-z]*[01][a-z]{3,}|[A-Z]+l[A-Z]{2,})\b/;
+/** As in #uVSGw: capitals and digits that fall as no word's do. */
+const RANDOM_TAG = /#[a-zA-Z\d]{0,8}(?:[a-z][A-Z][a-z]?[A-Z\d]|[a-z]\d[A-Z]|[A-Z]{2}[a-z]{1,2}[A-Z])\w*/;
 
 export const DISGUISE_SIGNALS: Signal[] = [
   signal(
@@ -71,7 +73,7 @@ export const DISGUISE_SIGNALS: Signal[] = [
   }),
   signal('random-tag', 1.2, ({ name, subject, isDiscussion }) => {
     const tag = !isDiscussion && RANDOM_TAG.exec(`${name} ${subject}`)?.[0];
-    return tag && `The sender or subject carries the random tag ${quote(tag.trim())}.`;
+    return tag && `The sender or subject carries the random tag ${quote(tag)}.`;
   }),
   signal(
     'needless-encoding',
@@ -109,14 +111,15 @@ export const DISGUISE_SIGNALS: Signal[] = [
   ),
   signal(
     'over-limit',
-    4,
+    7,
     ({ message }) =>
       message.defects.has('over-limit') && 'It has more parts, nesting or part headers than real mail does.',
   ),
   signal(
     'ambiguous-structure',
     3,
-    ({ message }) => message.defects.has('ambiguous') && 'Mail programs would split it into parts in different ways.',
+    ({ message }) =>
+      message.defects.has('ambiguous') && 'It has conflicting headers, which mail programs read in different ways.',
   ),
   signal(
     'missing-boundary',

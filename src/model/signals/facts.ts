@@ -1,5 +1,5 @@
 // What several signals and feature groups need, worked out once for a message.
-import { type Brand, brandAmong } from '../../mail/brands.ts';
+import { type Brand, brandAmong, brandOwning } from '../../mail/brands.ts';
 import { describeHost, type Host, isSharedHost } from '../../mail/domains.ts';
 import type { RenderedHtml } from '../../mail/html.ts';
 import type { Link } from '../../mail/links.ts';
@@ -31,6 +31,8 @@ export interface Facts {
   name: string;
   nameWords: string[];
   brandInName: Brand | undefined;
+  /** The brand whose domain From is at. */
+  brandInFrom: Brand | undefined;
   /** Absent when there is no usable From address. */
   sender: Sender | undefined;
   /** Sent to many, by its own headers, and not through a discussion list. */
@@ -79,6 +81,7 @@ export function factsOf(message: ParsedMessage, reading: Reading = readingOf(mes
   const nameWords = plainWords(name);
   const links = message.links.filter((link) => link.kind !== 'image' && link.host.includes('.'));
   const images = message.links.filter((link) => link.kind === 'image');
+  const sender = senderOf(message.from.address, nameWords, excerpt);
   const isDiscussion = message.header('list-post') !== undefined;
   const headingDisguises = subjectWords.read(`${name}\n\n${subject}`).disguises;
   return {
@@ -89,7 +92,8 @@ export function factsOf(message: ParsedMessage, reading: Reading = readingOf(mes
     name,
     nameWords,
     brandInName: brandAmong(nameWords),
-    sender: senderOf(message.from.address, nameWords, excerpt),
+    brandInFrom: sender?.ownsDomain ? brandOwning(sender.host) : undefined,
+    sender,
     isBulk: !isDiscussion && message.header('list-unsubscribe') !== undefined,
     isDiscussion,
     html: message.textParts.find((part) => part.html)?.html,

@@ -1,5 +1,5 @@
 // Where the links lead.
-import { brandAmong, isDomainOf } from '../../mail/brands.ts';
+import { brandAmong, brandOwning, isDomainOf } from '../../mail/brands.ts';
 import { describeHost, type Host } from '../../mail/domains.ts';
 import type { Facts } from './facts.ts';
 import { looksRandom } from './names.ts';
@@ -7,6 +7,11 @@ import { type Signal, signal } from './signal.ts';
 
 /** Among more hosts than this, as in a newsletter, one odd link means little. */
 const FEW_HOSTS = 6;
+const SHOWN_HOST = /^\s*(?:https?:\/\/|(?=www\.|[a-z\d.-]+\.com\/))([a-z\d.-]+\.[a-z]{2,})/i;
+const PRIVATE_NETWORK = /^(?:10|127|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./;
+/** A user name or escapes before the host, a scheme in mixed case, or a search engine's open redirect. */
+const DISGUISED_URL = /^https?:\/\/[^/?#]*[@%]|^(?:hT|Ht[a-z]*[A-Z]|htT)|^https?:\/\/(?:www\.)?google\.[a-z.]+\/amp\//;
+const APP_STORE = /^(?:(?:apps|itunes)\.apple|play\.google)\.com$/;
 
 function aboutHost(id: string, prior: number, matches: (host: Host, facts: Facts) => unknown, what: string): Signal {
   return signal(id, prior, (facts) => {
@@ -20,13 +25,17 @@ function isTracker(host: Host, { sender }: Facts): boolean {
   return /^(?:click|links?|track\w*|trk|url\w*|e?mail|[a-z]{1,2})\d*(?:\.|$)|\.ct$|safelinks/.test(host.subdomain);
 }
 
+/** Real newsletters count clicks through hosts of their own, so their links often show one name and lead to another. */
 function findMismatch(facts: Facts): string | undefined {
+  const isNamed = facts.sender?.isNamedInFrom && !facts.brandInName;
   for (const link of facts.links) {
-    const shown = /^\s*(?:https?:\/\/|(?=www\.))([a-z\d.-]+\.[a-z]{2,})/i.exec(link.label)?.[1];
-    if (!shown) continue;
+    const name = SHOWN_HOST.exec(link.label)?.[1];
+    if (!name) continue;
+    const shown = describeHost(name.toLowerCase());
     const real = describeHost(link.host);
-    if (describeHost(shown.toLowerCase()).label === real.label || isTracker(real, facts)) continue;
-    return `A link shows ${shown} but leads to ${real.name}.`;
+    if (shown.label === real.label || real.kind === 'mailing-service') continue;
+    const isBorrowed = shown.kind === 'ordinary' && brandOwning(shown) && !isNamed && !facts.brandInFrom;
+    if (isBorrowed || !isTracker(real, facts)) return `A link shows ${shown.name} but leads to ${real.name}.`;
   }
   return undefined;
 }
@@ -39,16 +48,48 @@ function borrowsBrand(host: Host): boolean {
 const countOf = (hosts: Host[], kind: Host['kind']): number =>
   new Set(hosts.filter((host) => host.kind === kind).map((host) => host.domain)).size;
 
+/** The hosts that links lead to, other than the sender's own and those that any firm links to. */
+function strangers({ linkHosts, sender, brandInFrom }: Facts): Host[] {
+  const isOwn = (host: Host): boolean =>
+    host.domain === sender?.host.domain || (!!brandInFrom && isDomainOf(brandInFrom, host));
+  return linkHosts.filter((host) => !isOwn(host) && host.kind !== 'social' && !APP_STORE.test(host.name));
+}
+
+/** From can be forged, but a forger gains nothing by links to the real site. */
+function linksStayHome(facts: Facts): boolean {
+  const { sender, linkHosts, isDiscussion } = facts;
+  return !isDiscussion && linkHosts.some((host) => host.label === sender?.host.label) && strangers(facts).length === 0;
+}
+
 export const LINK_SIGNALS: Signal[] = [
-  signal('link-mismatch', 2, findMismatch),
-  aboutHost(
-    'link-to-address',
-    1.8,
-    ({ kind, name }) =>
-      (kind === 'address' || /^\d+[.-]\d+[.-]\d+[.-]\d+\./.test(name)) &&
-      !/^(?:10|127|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\./.test(name),
-    'a bare network address',
+  signal(
+    'brand-links-home',
+    -2.5,
+    (facts) =>
+      facts.brandInFrom &&
+      linksStayHome(facts) &&
+      `Its links lead only to ${facts.sender!.host.domain}, the brand that it comes from.`,
   ),
+  signal('links-home', -1, (facts) => {
+    const { sender, brandInFrom, brandInName } = facts;
+    const isNamed = sender?.isNamedInFrom && sender.host.kind === 'ordinary' && !brandInFrom && !brandInName;
+    return isNamed && linksStayHome(facts) && `Its links lead only to the sender's own domain, ${sender.host.domain}.`;
+  }),
+  signal('brand-links-away', 1.5, (facts) => {
+    if (!facts.brandInFrom || !facts.brandInName || facts.linkHosts.length > FEW_HOSTS) return undefined;
+    const host = strangers(facts).find(
+      (each) => !isTracker(each, facts) && !each.label.includes(facts.sender!.host.label),
+    );
+    return host && `It comes in the name of ${facts.sender!.host.domain}, but links to ${host.name}.`;
+  }),
+  signal('link-mismatch', 2, findMismatch),
+  signal('link-to-address', 1.8, ({ linkHosts }) => {
+    const host = linkHosts.find(
+      ({ kind, name }) =>
+        (kind === 'address' || /^\d+[.-]\d+[.-]\d+[.-]\d+\./.test(name)) && !PRIVATE_NETWORK.test(name),
+    );
+    return host && `A link leads to ${host.name}, a bare network address.`;
+  }),
   aboutHost('link-shortener', 1.2, ({ kind }) => kind === 'shortener', 'a shortener that hides the destination'),
   aboutHost(
     'link-free-hosting',
@@ -79,11 +120,7 @@ export const LINK_SIGNALS: Signal[] = [
     'which is named to look like a sign-in page',
   ),
   signal('link-disguised', 2, ({ links }) => {
-    const link = links.find(({ url }) =>
-      /^https?:\/\/[^/?#]*(?:\.[^/?#]*@|%)|^(?:hT|Ht[a-z]*[A-Z]|htT)|^https?:\/\/(?:www\.)?google\.[a-z.]+\/amp\//.test(
-        url,
-      ),
-    );
+    const link = links.find(({ url }) => DISGUISED_URL.test(url));
     return link && `A link to ${link.host} is written so as to hide where it leads.`;
   }),
   signal(

@@ -37,14 +37,14 @@ function replyHost({ message: { from, replyTo }, isDiscussion }: Facts): Host | 
 
 export const SENDER_SIGNALS: Signal[] = [
   aboutSender(
-  'name-matches-domain',
-  -1.5,
-  ({ isNamedInFrom, host }, { name, brandInName }) =>
-    isNamedInFrom &&
-    host.kind !== 'throwaway' &&
-    (!brandInName || isDomainOf(brandInName, host)) &&
-    `The name ${quote(name)} fits the domain ${host.domain}.`,
-),
+    'name-matches-domain',
+    -1.5,
+    ({ isNamedInFrom, host }, { name, brandInName }) =>
+      isNamedInFrom &&
+      host.kind !== 'throwaway' &&
+      (!brandInName || isDomainOf(brandInName, host)) &&
+      `The name ${quote(name)} fits the domain ${host.domain}.`,
+  ),
   aboutSender(
     'domain-named-in-text',
     -1,
@@ -88,9 +88,11 @@ export const SENDER_SIGNALS: Signal[] = [
   aboutSender(
     'borrowed-brand',
     2.5,
-    ({ host }, { brandInName, name }) =>
+    ({ host }, { brandInName, name, linkHosts }) =>
       brandInName &&
       !isDomainOf(brandInName, host) &&
+      // A partner that writes for a brand links to it alone.
+      !(linkHosts.length > 0 && linkHosts.every((each) => isDomainOf(brandInName, each))) &&
       `The name ${quote(name)} claims a brand that does not own ${host.domain}.`,
   ),
   aboutSender('brand-in-address', 1.5, ({ host, local }, { brandInName }) => {
@@ -200,7 +202,8 @@ export const SENDER_SIGNALS: Signal[] = [
     'unusable-sender',
     1.5,
     ({ sender, message }) =>
-      !sender && !message.header('from')?.includes(' at ') &&
+      !sender &&
+      !message.header('from')?.includes(' at ') &&
       /[<@]/.test(message.header('from') ?? '') &&
       !/daemon|postmaster|root|localhost|^<>$/i.test(message.header('from')!) &&
       'From holds no address that could be answered.',

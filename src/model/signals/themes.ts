@@ -22,7 +22,7 @@ export const THEMES: Theme[] = [
       avoid suspension/termination/closure/deactivation/losing/loosing/interruption/being/account/service/permanent,
       failure to do/verify/update/comply/confirm/upgrade/validate/complete, final/last warning/notice, deactivation, de activation,
       within 24 hours/hrs, within 24hrs/24hours/48hours, lose access, unusual/suspicious/unauthorized/irregular activity/activities/login/sign/access,
-      immediate action/attention/verification, action required, account is/has on/been, gesperrt, sperrung, kontosperrung, eingeschränkt, deaktivierung,
+      immediate action/attention/verification, action required, account is on hold, gesperrt, sperrung, kontosperrung, eingeschränkt, deaktivierung,
       letzte erinnerung/mahnung/warnung, sera suspendu/bloqué/désactivé/supprimé, été suspendu/bloqué, será suspendida/bloqueada/cancelada/eliminada,
       sido bloqueada/suspendida, último aviso, evitar o/el bloqueio/bloqueo, stato sospeso/bloccato, geblokkeerd, zablokowane, заблокирован/заблокирована,
       利用を制限, 利用制限, 一時停止, 不正利用, 永久, 異常, 异常, 停用, 冻结`,
@@ -65,6 +65,13 @@ export const THEMES: Theme[] = [
     phrases: `secure/secured/encrypted/protected/scanned/pending document/documents/message/file/fax, view/review/open/access/download document/documents, new fax/voicemail/voice,
       remittance, swift copy, payment advice/slip/copy, proforma, purchase order, shipping documents, bill of lading, your best price, download the attached/attachment,
       kindly find/see/check/review/open/quote/send/reply/revert/advise/get, scan the qr, received a/new secure/document/file/files`,
+  },
+  {
+    id: 'false-bill',
+    prior: 0.7,
+    does: 'announces a charge that can be disputed by telephone',
+    phrases: `auto debit/debited/renewed/paid, been debited/deducted, did not authorize/authorise, didnt authorize, helpline, toll free, support desk/hotline,
+      billing team/department/desk, payment mode, to cancel and/or get/refund/dispute, thank you for choosing us, geek squad`,
   },
   {
     id: 'parcel-fee',

@@ -1,6 +1,16 @@
 // Text to word hashes, without building a string. A disguised word gets the hash of the plain one, and is counted.
 import { EMPTY_HASH, extendHash, hashText } from '../../mail/hash.ts';
-import { DIGIT, describeCharacter, INVISIBLE, LATIN, LOOK_ALIKE, OTHER_LETTER, SEPARATOR, SINGLE, STYLED } from './characters.ts';
+import {
+  DIGIT,
+  describeCharacter,
+  INVISIBLE,
+  LATIN,
+  LOOK_ALIKE,
+  OTHER_LETTER,
+  SEPARATOR,
+  SINGLE,
+  STYLED,
+} from './characters.ts';
 
 /** The most characters that are read at once. */
 export const WINDOW = 6000;
@@ -110,7 +120,9 @@ export class Words {
     }
     if (kinds !== LATIN || gaps > 0) this.countDisguises(kinds, letters, gapEnd === i ? gaps - 1 : gaps);
     if (letters === 1 && kinds === LATIN) this.addLetter(folded, start, i);
-    else if ((hash === HTTP || hash === HTTPS) ? units[i] === 0x3a && units[i + 1] === 0x2f : hash === WWW && units[i] === 0x2e) {
+    else if (
+      hash === HTTP || hash === HTTPS ? units[i] === 0x3a && units[i + 1] === 0x2f : hash === WWW && units[i] === 0x2e
+    ) {
       // Links are evidence of their own.
       while (units[i]! > 0x20 && units[i]! < 0x80) i++;
     } else if (letters === 0) this.addWord(extendHash(NUMBER, Math.min(digits, 12)), start, i);
