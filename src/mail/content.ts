@@ -47,6 +47,11 @@ export function sectionsOf(message: Buffer): Sections {
 
 /** A message that scores exactly as `raw` does, without the headers that no model reads. */
 export function contentOf(raw: Buffer, extraHeaders: readonly string[]): Buffer {
+  return Buffer.concat(contentPiecesOf(raw, extraHeaders));
+}
+
+/** The same bytes, for hashing without a copy of the body. */
+export function contentPiecesOf(raw: Buffer, extraHeaders: readonly string[]): Buffer[] {
   const { head, fields, strayLines, body } = sectionsOf(raw);
   // The first line keeps stray lines from being taken for an mbox separator.
   const pieces: Buffer[] = [Buffer.from('From -\n')];
@@ -63,6 +68,5 @@ export function contentOf(raw: Buffer, extraHeaders: readonly string[]): Buffer 
       if (piece.length > 0 && piece.at(-1) !== EMPTY_LINE[0]) pieces.push(EMPTY_LINE);
     }
   }
-  pieces.push(EMPTY_LINE, body);
-  return Buffer.concat(pieces);
+  return [Buffer.concat([...pieces, EMPTY_LINE]), body];
 }

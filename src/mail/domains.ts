@@ -43,7 +43,8 @@ const MAILING_SERVICES = setOf(`
   substack.com substackcdn.com beehiiv.com convertkit.com kit.com filekitcdn.com cleverreach.com mailerlite.com
   mlcdn.com postmarkapp.com pstmrk.it shopify.com shopifyemail.com omnisend.com attentivemobile.com listrakbi.com
   govdelivery.com e2ma.net movableink.com dotdigital.com adobe-campaign.com scene7.com zendesk.com narvar.com
-  squarespace-cdn.com stripe.com squareup.com actionnetwork.org ngpvan.com`);
+  squarespace-cdn.com stripe.com squareup.com actionnetwork.org ngpvan.com ccsend.com mailchimpapp.com
+  mailchimpapp.net ghost.io buttondown.email eventbrite.com`);
 
 const SOCIAL_NETWORKS = setOf(`
   facebook.com instagram.com twitter.com x.com linkedin.com youtube.com pinterest.com tiktok.com threads.net bsky.app`);

@@ -3,11 +3,13 @@ import type { Reason } from '../../mail/reason.ts';
 import { type Evidence, examine, examinePassage } from '../features.ts';
 import type { ContentScore } from '../model.ts';
 import type { Facts } from '../signals/facts.ts';
+import { CODE, type Words } from '../text/words.ts';
 import { scoreGroup, wordIndex } from '../vector.ts';
 import { BASELINE, EXPERTS, type Expert, inputName, type LinearSettings, WEIGHT_UNIT } from './experts.ts';
 import { worstPassage } from './passage.ts';
 
 const MAX_WORDS = 6;
+const MIN_WORD_LENGTH = 4;
 const MIN_SHOWN_WEIGHT = 0.05;
 /** In log-odds. A passage counts only when it is likely spam, and is not looked for in what is plainly spam. */
 const LIKELY_SPAM = 1.5;
@@ -22,20 +24,23 @@ const LIKENESS: Record<Expert, string> = {
 
 /** The words that pull hardest in the direction of `sign`. */
 function tellingWords(facts: Facts, weights: Int8Array, sign: number): string[] {
-  const best: { word: string; pull: number }[] = [];
-  for (const [{ count, hashes, starts, ends }, text] of [
-    [facts.subjectWords, facts.subject],
-    [facts.bodyWords, facts.reading.shown],
-  ] as const) {
+  const best: { hash: number; pull: number; word: string }[] = [];
+  let leastPull = 0;
+  function search({ count, hashes, starts, ends }: Words, text: string): void {
     for (let i = 0; i < count; i++) {
-      const pull = sign * weights[wordIndex(hashes[i]!)]!;
-      if (pull <= (best[MAX_WORDS - 1]?.pull ?? 0)) continue;
-      const word = text.slice(starts[i], ends[i]);
-      if (!/^\D{4,30}$/.test(word) || best.some((each) => each.word.toLowerCase() === word.toLowerCase())) continue;
-      best.push({ word, pull });
-      best.sort((a, b) => b.pull - a.pull).splice(MAX_WORDS);
+      if (ends[i]! - starts[i]! < MIN_WORD_LENGTH) continue;
+      const hash = hashes[i]!;
+      const pull = sign * weights[wordIndex(hash)]!;
+      if (pull <= leastPull || hash === CODE || text.charCodeAt(starts[i]!) <= 0x39) continue;
+      let place = best.length;
+      while (place > 0 && best[place - 1]!.pull <= pull && best[place - 1]!.hash !== hash) place--;
+      if (best[place - 1]?.hash === hash) continue;
+      best.splice(place, 0, { hash, pull, word: text.slice(starts[i], ends[i]) });
+      if (best.length > MAX_WORDS) leastPull = best.pop()!.pull;
     }
   }
+  search(facts.subjectWords, facts.subject);
+  search(facts.bodyWords, facts.reading.shown);
   return best.map(({ word }) => word);
 }
 

@@ -1,4 +1,5 @@
 // What several signals and feature groups need, worked out once for a message.
+import { domainOf } from '../../mail/address.ts';
 import { type Brand, brandAmong, brandOwning } from '../../mail/brands.ts';
 import { describeHost, type Host, isSharedHost } from '../../mail/domains.ts';
 import type { RenderedHtml } from '../../mail/html.ts';
@@ -35,6 +36,8 @@ export interface Facts {
   brandInFrom: Brand | undefined;
   /** Absent when there is no usable From address. */
   sender: Sender | undefined;
+  /** Where replies go, when that is another address than From. */
+  replyHost: Host | undefined;
   /** Sent to many, by its own headers, and not through a discussion list. */
   isBulk: boolean;
   isDiscussion: boolean;
@@ -71,6 +74,13 @@ function senderOf(address: string, nameWords: string[], text: string): Sender | 
   };
 }
 
+function replyHostOf({ from, replyTo }: ParsedMessage, isDiscussion: boolean): Host | undefined {
+  if (!replyTo.address || replyTo.address === from.address) return undefined;
+  // A list that rewrites From moves the author to Reply-To.
+  if (isDiscussion && from.name.includes(' via ')) return undefined;
+  return describeHost(domainOf(replyTo.address));
+}
+
 export function factsOf(message: ParsedMessage, reading: Reading = readingOf(message)): Facts {
   const { shown } = reading;
   const ends =
@@ -81,8 +91,9 @@ export function factsOf(message: ParsedMessage, reading: Reading = readingOf(mes
   const nameWords = plainWords(name);
   const links = message.links.filter((link) => link.kind !== 'image' && link.host.includes('.'));
   const images = message.links.filter((link) => link.kind === 'image');
-  const sender = senderOf(message.from.address, nameWords, excerpt);
   const isDiscussion = message.header('list-post') !== undefined;
+  // Whoever posts to a discussion list is a stranger, whether or not the name fits the domain.
+  const sender = senderOf(message.from.address, isDiscussion ? [] : nameWords, isDiscussion ? '' : excerpt);
   const headingDisguises = subjectWords.read(`${name}\n\n${subject}`).disguises;
   return {
     message,
@@ -94,6 +105,7 @@ export function factsOf(message: ParsedMessage, reading: Reading = readingOf(mes
     brandInName: brandAmong(nameWords),
     brandInFrom: sender?.ownsDomain ? brandOwning(sender.host) : undefined,
     sender,
+    replyHost: replyHostOf(message, isDiscussion),
     isBulk: !isDiscussion && message.header('list-unsubscribe') !== undefined,
     isDiscussion,
     html: message.textParts.find((part) => part.html)?.html,

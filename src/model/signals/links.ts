@@ -57,7 +57,9 @@ function strangers({ linkHosts, sender, brandInFrom }: Facts): Host[] {
 
 /** From can be forged, but a forger gains nothing by links to the real site. */
 function linksStayHome(facts: Facts): boolean {
-  const { sender, linkHosts, isDiscussion } = facts;
+  const { sender, linkHosts, isDiscussion, replyHost } = facts;
+  // A service that sends what a stranger wrote has replies go to the stranger.
+  if (replyHost && replyHost.label !== sender?.host.label) return false;
   return !isDiscussion && linkHosts.some((host) => host.label === sender?.host.label) && strangers(facts).length === 0;
 }
 
@@ -100,7 +102,7 @@ export const LINK_SIGNALS: Signal[] = [
   aboutHost(
     'link-throwaway',
     1.2,
-    ({ kind }) => kind === 'throwaway',
+    ({ kind, domain }, { sender }) => kind === 'throwaway' && domain !== sender?.host.domain,
     'whose suffix is mostly used for throwaway names',
   ),
   aboutHost(

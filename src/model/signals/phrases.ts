@@ -9,6 +9,8 @@ const FIRST_WORD_BITS = 16;
 const MAX_STRENGTH = 2.5;
 /** A text of more words than this holds some suspect phrase by chance, and each then counts for less. */
 const SHORT_TEXT = 200;
+/** Spam, too, uses the odd phrase of good mail. */
+const CHANCE_ALLOWANCE = 0.6;
 
 /** By the hash of a phrase. The beginning of a longer phrase is there too, without a theme. */
 const themeOf = new Map<number, Theme | undefined>();
@@ -25,7 +27,7 @@ function addPhrase(phrase: string, theme: Theme, words: Words): void {
         let hash = prefix;
         for (let i = 0; i < count; i++) {
           hash = joinHashes(hash, hashes[i]!);
-          themeOf.set(hash, themeOf.get(hash));
+          if (!themeOf.has(hash)) themeOf.set(hash, undefined);
         }
         return hash;
       });
@@ -55,6 +57,8 @@ function findPhrases({ count, hashes, starts, ends }: Words, text: string, found
   }
 }
 
+const strengthOf = (count: number): number => Math.min(MAX_STRENGTH, count ** 0.6);
+
 export function findThemes({ subjectWords, subject, bodyWords, reading }: Facts): Finding[] {
   const found: Phrases = new Map();
   findPhrases(subjectWords, subject, found);
@@ -63,7 +67,7 @@ export function findThemes({ subjectWords, subject, bodyWords, reading }: Facts)
   return [...found].map(([{ id, does, prior }, phrases]) => ({
     id,
     text: `It ${does}.`,
-    strength: Math.min(MAX_STRENGTH, phrases.size ** 0.6) * (prior > 0 ? dilution : 1),
+    strength: prior > 0 ? strengthOf(phrases.size) * dilution : strengthOf(phrases.size - CHANCE_ALLOWANCE),
     words: [...phrases.values()],
   }));
 }

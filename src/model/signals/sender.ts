@@ -1,6 +1,6 @@
 // Whether From, Reply-To and the text agree on who is writing.
 import { brandAmong, isDomainOf } from '../../mail/brands.ts';
-import { describeHost, type Host } from '../../mail/domains.ts';
+import { describeHost } from '../../mail/domains.ts';
 import { plainWords } from '../text/characters.ts';
 import type { Facts, Sender } from './facts.ts';
 import { looksRandom } from './names.ts';
@@ -20,19 +20,12 @@ function aboutSender(
 }
 
 /** Real senders say who they are. A spammer's domain is whichever could be had that day. */
-function isNameless({ ownsDomain, isNamedInFrom, isNamedInText }: Sender, { isDiscussion }: Facts): boolean {
-  return ownsDomain && !isNamedInFrom && !isNamedInText && !isDiscussion;
+function isNameless({ host, ownsDomain, isNamedInFrom, isNamedInText }: Sender, { isDiscussion }: Facts): boolean {
+  return ownsDomain && host.kind !== 'mailing-service' && !isNamedInFrom && !isNamedInText && !isDiscussion;
 }
 
 function isMailshot({ isBulk, excerpt, html, links }: Facts): boolean {
   return isBulk || (html !== undefined && links.length > 1 && /unsubscribe|opt.?out/.test(excerpt));
-}
-
-function replyHost({ message: { from, replyTo }, isDiscussion }: Facts): Host | undefined {
-  if (!replyTo.address || replyTo.address === from.address) return undefined;
-  // A list that rewrites From moves the author to Reply-To.
-  if (isDiscussion && from.name.includes(' via ')) return undefined;
-  return describeHost(replyTo.address.slice(replyTo.address.lastIndexOf('@') + 1));
 }
 
 export const SENDER_SIGNALS: Signal[] = [
@@ -122,8 +115,9 @@ export const SENDER_SIGNALS: Signal[] = [
   aboutSender(
     'throwaway-sender',
     1.8,
-    ({ host }) =>
+    ({ host, isNamedInFrom, isNamedInText }) =>
       host.kind === 'throwaway' &&
+      !(isNamedInFrom && isNamedInText) &&
       `The sender's domain ${host.domain} has a suffix that is mostly used for throwaway names.`,
   ),
   aboutSender(
@@ -185,11 +179,11 @@ export const SENDER_SIGNALS: Signal[] = [
     1.8,
     ({ isNamedInFrom }, facts) =>
       !isNamedInFrom &&
-      replyHost(facts)?.kind === 'free-mail' &&
+      facts.replyHost?.kind === 'free-mail' &&
       `Replies go to another address, on free mail: ${facts.message.replyTo.address}.`,
   ),
   aboutSender('reply-to-elsewhere', 0.4, ({ host }, facts) => {
-    const reply = facts.isDiscussion ? undefined : replyHost(facts);
+    const reply = facts.isDiscussion ? undefined : facts.replyHost;
     return (
       reply &&
       reply.kind !== 'free-mail' &&

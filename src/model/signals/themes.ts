@@ -4,7 +4,7 @@
 
 export interface Theme {
   id: string;
-  /** The weight of one phrase. Three different ones count about double. */
+  /** The weight of one phrase. Several different ones count for more. */
   prior: number;
   /** Follows "It". */
   does: string;
@@ -32,7 +32,7 @@ export const THEMES: Theme[] = [
     prior: 1,
     does: 'asks the reader to confirm an account or personal details',
     phrases: `verify/validate/revalidate/reactivate/restore/unlock/reconfirm/authenticate your account/identity/information/details/mailbox/access/wallet/records/billing/ownership,
-      update/confirm your account/identity/information/details/billing/records/payment/card/credentials, re validate/activate/confirm/verify/authenticate, revalidate,
+      update/confirm your account/identity/information/details/billing/records/payment/card/credentials, re validate/activate/confirm/verify/authenticate,
       verify/validate/update/upgrade/restore now/here/immediately, verify/validate/update account, account verification/validation/update/upgrade, verification process,
       click here/below to verify/update/validate/upgrade/restore/confirm/login/log/keep/release/activate/renew/retrieve/unlock/resolve, kindly click/follow/verify/update/confirm/login/log/use/sign,
       are required/advised to, restore/regain access/full, recovery/seed phrase, login/log/sign with your email, username and password,
@@ -86,7 +86,7 @@ export const THEMES: Theme[] = [
     does: 'offers a prize or gift out of the blue',
     phrases: `been selected/chosen, youve won, you have won, you won, are selected, lucky winner/winners, claim your/yours/it/now, your reward/prize, complimentary, short/quick/brief survey,
       at no cost/charge, per household, will not be billed, mystery box, just pay shipping, free spins, welcome bonus, no deposit, lottery, points expire/expiring,
-      wurden ausgewählt, haben gewonnen, avez gagné, été sélectionné, sido seleccionado, ha/has ganado, foi selecionado, hai vinto, 当選, 中奖`,
+      wurden ausgewählt, haben gewonnen, avez gagné, été sélectionné, sido seleccionado, ha/has ganado, foi selecionado, hai vinto, 当選, 中奖, 彩金, 百家乐, 老虎机, 娱乐城`,
   },
   {
     id: 'advance-fee',
@@ -103,7 +103,7 @@ export const THEMES: Theme[] = [
     does: 'sells a miracle cure or sex',
     phrases: `this simple/weird/odd/strange/ancient/one/bizarre trick/ritual/method/remedy/hack, second/morning/bedtime/ancient trick/ritual/hack, big pharma, doctors are/hate stunned/shocked/speechless/this,
       belly/stubborn fat, melts, root cause of your, taken down, watch this/the short/free video/presentation, neuropathy, tinnitus, erectile, erections, prostate, manhood, penis, viagra, cialis,
-      nerve/joint pain, memory loss, blood sugar, no/without prescription, hookup, horny, hot singles/girls/women, masturbating, adult sites/websites`,
+      nerve/joint pain, memory loss, blood sugar, no/without prescription, hookup, horny, hot singles/girls/women, masturbating, adult sites/websites, 约炮, 偷拍`,
   },
   {
     id: 'cold-pitch',
@@ -111,7 +111,8 @@ export const THEMES: Theme[] = [
     does: 'pitches a service unasked',
     phrases: `your website/site and, first/1st page of/on google, seo, backlinks, guest post/posts/posting, price list, may/can/shall i send, if you are interested, if interested, are you interested,
       would you be interested, web/website design/redesign/development, app development, attendee/attendees/email/contact/mailing lists, decision makers, verified emails/contacts/leads,
-      professional manufacturer/supplier, our factory, competitive price/prices, working capital, reply stop/no/remove/yes, not interested, this is an advertisement, this advertisement/ad was, be removed from`,
+      professional manufacturer/supplier, our factory, competitive price/prices, working capital, reply stop/no/remove/yes, not interested, this is an advertisement, this advertisement/ad was, be removed from,
+      writing services, 代开, 代開, 加微信, 加qq, qq咨询, 群发, 群發, 培训对象, 课程大纲, 报名热线, 海关数据, 厂家直销`,
   },
   {
     id: 'reassurance',

@@ -17,7 +17,8 @@ export const WINDOW = 6000;
 const MIN_SPACED_LETTERS = 4;
 const MAX_MARKS = 4;
 const NUMBER = hashText('a number');
-const CODE = hashText('a code');
+/** Stands for any token or reference number. */
+export const CODE = hashText('a code');
 const HTTP = hashText('http');
 const HTTPS = hashText('https');
 const WWW = hashText('www');
