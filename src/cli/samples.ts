@@ -38,7 +38,7 @@ export function addInputOptions(command: Command, testRowsHelp: string): Command
     .option('--test-rows <file>', `${testRowsHelp}: row numbers of the table, from 0`);
 }
 
-export function requireBothClasses(items: { isSpam: boolean }[], where: string): void {
+function requireBothClasses(items: { isSpam: boolean }[], where: string): void {
   for (const label of ['ham', 'spam'])
     if (!items.some(({ isSpam }) => isSpam === (label === 'spam')))
       throw new UserError(`there is no ${label} in ${where}, and both ham and spam are needed`);
