@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
 import { GTUBE, message } from '../support/messages.ts';
 import { createSite, ENTRY, serveSite, startPostern } from '../support/postern.ts';
 import { describeWith } from '../support/programs.ts';
 import { post } from '../support/scan-api.ts';
 import { until } from '../support/scratch.ts';
-import { describeOnBothEngines } from '../support/store.ts';
+import { describeOnBothEngines, openTestStore } from '../support/store.ts';
 import {
   adminClient,
   apiClient,
@@ -149,6 +150,26 @@ describe('the server', () => {
     const admin = await adminClient(site);
     expect((await admin.get(`held/${id}`)).note).toContain('malformed');
     expect(await (await admin.call('GET', `held/${id}/preview`)).text()).toContain(GTUBE);
+  });
+
+  it('changes nothing on a GET, so mail expires only after the page says that it was seen', async () => {
+    const [admin, id] = await Promise.all([adminClient(site), submitSpam(site)]);
+    const { db, quarantine } = await openTestStore(loadConfig(site.configFile));
+    const tables = ['held_recipients', 'credentials', 'audit', 'feedback', 'list_entries', 'review_settings'];
+    const dump = () => Promise.all(tables.map((table) => db.selectFrom(table).selectAll().execute()));
+    const before = await dump();
+    const paths = [
+      'held',
+      `held/${id}`,
+      `held/${id}/preview`,
+      `held/${id}/source`,
+      `held/actions?action=delete&ids=${id}`,
+    ];
+    for (const path of [...paths, 'session', 'tuning?tag=0.1', 'overview'])
+      await (await admin.call('GET', path)).text();
+    expect(await dump()).toEqual(before);
+    await admin.post('held/seen', { ids: [id] });
+    expect(await quarantine.expire(Date.now() + 1, Date.now())).toBe(1);
   });
 
   it('counts a move to Junk among the mistakes', async () => {

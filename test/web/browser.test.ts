@@ -171,7 +171,7 @@ describeWith([...BROWSER, ...POSTFIX], 'the review page in Chromium', () => {
     await visit('held?q=hostile');
     await expectOnlyText('subject', 'name', 'cc', 'sender', 'to');
     await preview().getByText('Press').click();
-    expect(await preview().innerText()).toContain(markup('alt'));
+    expect(await preview().locator('.image').first().getAttribute('title')).toBe(markup('alt'));
     expect(await preview().locator('img, script, form, iframe, svg, [href]').count()).toBe(0);
     await page.getByRole('tab', { name: 'Links' }).click();
     await expectOnlyText('href', 'label');

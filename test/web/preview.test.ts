@@ -25,6 +25,12 @@ it('shows pictures that came with the message, but no SVG', async () => {
   expect(bodyOf(preview).match(/src="[^"]*"/g)).toEqual(['src="data:image/png;base64,YWJj"']);
 });
 
+it('shows the plain text where the HTML is blank', async () => {
+  const body = '--b\n\nThe real text\n--b\nContent-Type: text/html\n\n<p> </p>\n--b--';
+  const { preview } = await render(message({ headers: ['Content-Type: multipart/alternative; boundary=b'], body }), []);
+  expect(preview).toContain('The real text');
+});
+
 it('names the host that a browser would go to', async () => {
   const links = ['http://example.com@3221225985/', 'https://news.example.com/a'].map(
     (url) => `<a href="${url}">www.example.com</a>`,

@@ -68,14 +68,17 @@ export async function render(raw: Buffer, words: string[]): Promise<Rendering> {
   const scanned = await parseMessage(raw);
   const mail = await parse(raw).catch(() => undefined);
   const attachments = mail?.attachments ?? [];
+  const html = mail?.html || '';
+  const htmlPreview = previewOfHtml(html.slice(0, MAX_PREVIEW_LENGTH), words, imageFinder(attachments));
   // What mailparser refuses is shown as the filter read it.
-  const body = mail?.html || mail?.text || scanned.text || (mail ? '' : sectionsOf(raw).body.toString());
-  const start = body.slice(0, MAX_PREVIEW_LENGTH);
-  let note = start.length < body.length ? 'Only the beginning of this long message is shown.' : undefined;
+  const text = mail?.text || scanned.text || (mail ? '' : sectionsOf(raw).body.toString());
+  const shown = htmlPreview ? html : text.trim();
+  let note = shown.length > MAX_PREVIEW_LENGTH ? 'Only the beginning of this long message is shown.' : undefined;
+  if (!shown) note = 'This message has no text to show.';
   if (!mail) note = 'This message is malformed, so only its text is shown. Any attachments are in the source.';
-  const addresses = [mail?.to ?? [], mail?.cc ?? []].flat().map(({ text }) => text);
+  const addresses = [mail?.to ?? [], mail?.cc ?? []].flat().map((header) => header.text);
   return {
-    preview: mail?.html ? previewOfHtml(start, words, imageFinder(attachments)) : previewOfText(start, words),
+    preview: htmlPreview ?? previewOfText(text.slice(0, MAX_PREVIEW_LENGTH), words),
     note,
     to: addresses.join(', ').slice(0, MAX_FIELD_LENGTH),
     replyTo: scanned.replyTo.address,

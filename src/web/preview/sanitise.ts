@@ -19,7 +19,8 @@ const PLAIN_VALUE = /^(?:[\w\s#%.,'"-]|(?<=rgba?)\([\d\s.,%]*\))*$/i;
 const PAGE_STYLE = `html{background:#fff;color:#1b1f24}body{margin:16px;font:15px/1.5 Arial,sans-serif;overflow-wrap:anywhere}
 table,img,div{max-width:100%!important}pre{white-space:pre-wrap;font:inherit;margin:0}
 a{color:#1f5fbf;text-decoration:underline;cursor:help}mark{background:#ffe58a;color:#1b1f24;border-radius:2px}
-.image{border:1px dashed;border-radius:4px;padding:0 6px;font:12px/1.6 Arial,sans-serif;display:inline-block}`;
+.image{border:1px dashed;border-radius:4px;padding:0 6px;font:12px/1.6 Arial,sans-serif;display:inline-block}
+.image::before{content:attr(title)}`;
 
 /** Gives a function that marks the words in text which is already escaped. */
 function markerOf(words: string[]): (text: string) => string {
@@ -42,14 +43,19 @@ export function previewOfText(text: string, words: string[]): string {
   return pageOf(`<pre dir="auto">${markerOf(words)(String(escaped`${text}`))}</pre>`);
 }
 
-/** `imageFor` gives a data: URL for an image that came with the message. */
-export function previewOfHtml(html: string, words: string[], imageFor: (source: string) => string | undefined): string {
+/** Undefined if it would be blank. `imageFor` gives a data: URL for an image that came with the message. */
+export function previewOfHtml(
+  html: string,
+  words: string[],
+  imageFor: (source: string) => string | undefined,
+): string | undefined {
   const body = sanitizeHtml(html, {
     allowedTags: [...sanitizeHtml.defaults.allowedTags.filter((tag) => tag !== 'mark'), 'img', 'font', 'center'],
     nonTextTags: ['script', 'style', 'title', 'textarea', 'option', 'xmp'],
     allowedAttributes: {
       '*': ['style', 'align', 'valign', 'dir', 'width', 'bgcolor', 'colspan', 'rowspan', 'cellpadding', 'cellspacing'],
       a: ['title'],
+      span: ['title'],
       font: ['color', 'face', 'size'],
       img: ['src', 'alt'],
     },
@@ -63,9 +69,10 @@ export function previewOfHtml(html: string, words: string[], imageFor: (source: 
       img: (tagName, { src = '', alt = '', width = '' }): sanitizeHtml.Tag => {
         const data = imageFor(src);
         if (data) return { tagName, attribs: { src: data, alt, width } };
-        return { tagName: 'span', attribs: { class: 'image' }, text: alt.trim() || 'image not loaded' };
+        // Beside a textFilter, sanitize-html drops the text that a transform gives an empty tag.
+        return { tagName: 'span', attribs: { class: 'image', title: alt.trim() || 'image not loaded' } };
       },
     },
   });
-  return pageOf(body);
+  return /\S/.test(body.replace(/<(?!img|span class)[^>]*>/g, '')) ? pageOf(body) : undefined;
 }
