@@ -67,7 +67,7 @@ try {
     ['Held: newest', admin, 'held?order=newest'],
     ['Held: a page in the middle', admin, `held?after=${middle}`],
     ['Held: a common word', admin, 'held?q=invoice'],
-    ['Held: a word in every message', admin, 'held?q=example'],
+    ['Held: a word in every message', admin, 'held?q=com'],
     ['Held: a word in none', admin, 'held?q=nowhere'],
     ['Held: three words', admin, 'held?q=your+invoice+offer'],
     ['Held: a whole subject', admin, `held?q=${(await admin.get('held')).items[0].subject}`],

@@ -9,7 +9,7 @@ export type Field = 'from' | 'to' | 'subject' | 'other';
 export interface Phrase {
   words: string[];
   fields: Field[];
-  /** Whether the last word may be only the beginning of one. */
+  /** Whether its one word may be only the beginning of a word. */
   isPrefix: boolean;
 }
 
@@ -100,8 +100,10 @@ export function sqliteQueryOf(phrases: Phrase[], action?: string): string {
 
 export function postgresMatch(table: IndexedTable, phrases: Phrase[]): RawBuilder<boolean> {
   const parts = phrases.map(({ words, fields, isPrefix }) => {
-    const weights = fields.map((field) => LABELS[field]).join('');
-    return words.map((word, i) => `${word}:${isPrefix && i === words.length - 1 ? '*' : ''}${weights}`).join(' <-> ');
+    // A weight makes PostgreSQL read each matching row again, so a search of every field names none.
+    const labels = fields.map((field) => LABELS[field]).join('');
+    const weights = textsOf(table, 'postgres').every(([label]) => labels.includes(label)) ? '' : labels;
+    return words.map((word) => `${word}:${isPrefix ? '*' : ''}${weights}`.replace(/:$/, '')).join(' <-> ');
   });
   return sql`${sql.raw(vectorOf(table))} @@ to_tsquery('simple', ${parts.join(' & ')})`;
 }

@@ -24,53 +24,62 @@ export interface HeldPage extends Page<HeldItem> {
 
 const MAX_COUNT = 1000;
 
-/** "+ 0" and "|| ''" keep the planner on the index that gives the order, instead of fetching each match. */
-function matches(engine: Engine, { text, fields, phrase }: Term): RawBuilder<boolean> {
-  const places: RawBuilder<unknown>[] = [];
+// For SQLite, "+ 0" and "|| ''" keep the planner on the index that gives the order, instead of fetching each match.
+
+function inSenderOrSubject(engine: Engine, { text, fields, phrase }: Term): RawBuilder<boolean> {
   const own = fields.filter((field) => field !== 'to');
-  if (own.length > 0 && !phrase) places.push(scanFor(engine, text, own));
-  else if (own.length > 0 && phrase) {
-    const phrases = [{ ...phrase, fields: own }];
-    const found =
-      engine === 'sqlite'
-        ? sql`select rowid from held_words(${sqliteQueryOf(phrases)})`
-        : sql`select seq from held where ${postgresMatch('held', phrases)}`;
-    places.push(sql`seq + 0 in (${found})`);
-  }
-  if (fields.includes('to')) {
-    const address = normaliseAddress(text);
-    // A mailbox has no +extension.
-    const [ofMailbox, ofRecipient] = address.includes('+')
-      ? [mailboxOf(address).split('+')[0]!, address]
-      : [address, ''];
-    places.push(sql`id || '' in (select id from held_recipients
-      where mailbox in (select mailbox from mailboxes where ${contains(engine, ['mailbox'], ofMailbox)})
-      ${ofRecipient ? sql`and ${contains(engine, ['recipient'], ofRecipient)}` : sql``})`);
-  }
-  return anyOf(places);
+  if (own.length === 0) return sql`false`;
+  if (!phrase) return scanFor(engine, text, own);
+  const phrases = [{ ...phrase, fields: own }];
+  if (engine === 'postgres') return postgresMatch('held', phrases);
+  return sql`seq + 0 in (select rowid from held_words(${sqliteQueryOf(phrases)}))`;
 }
 
-export async function searchHeld({ reader, engine }: Store, search: HeldSearch): Promise<HeldPage> {
+/** Most terms are in no mailbox's name, or in all. One look at the few mailboxes spares them a scan of the recipients. */
+async function conditionsOf(
+  { reader, engine }: Store,
+  terms: Term[],
+  mailbox?: string,
+): Promise<RawBuilder<boolean>[]> {
+  if (terms.length === 0) return [];
+  const visible = sql`held_recipients where ${mailbox === undefined ? sql`true` : sql`mailbox = ${mailbox}`}`;
+  const addresses = terms.map(({ text }) => normaliseAddress(text));
+  const counts = addresses.map(
+    (address, index) => sql`count(*) filter (where ${contains(engine, ['mailbox'], address)}) as ${sql.id(`${index}`)}`,
+  );
+  const { rows } = await sql<Record<string, number>>`
+    select count(*) as total, ${sql.join(counts)} from (select distinct mailbox from ${visible}) as mailboxes`.execute(
+    reader,
+  );
+  const found = rows[0]!;
+  return terms.flatMap((term, index) => {
+    const address = addresses[index]!;
+    // A mailbox has no +extension.
+    const column = address.includes('+') ? 'recipient' : 'mailbox';
+    const elsewhere = inSenderOrSubject(engine, term);
+    if (!term.fields.includes('to') || (column === 'mailbox' && found[index] === 0)) return elsewhere;
+    if (found[index] === found.total) return [];
+    const ids = sql`select id from ${visible} and ${contains(engine, [column], address)}`;
+    return anyOf([elsewhere, engine === 'sqlite' ? sql`id || '' in (${ids})` : sql`id = any(array(${ids}))`]);
+  });
+}
+
+export async function searchHeld(store: Store, search: HeldSearch): Promise<HeldPage> {
+  const { reader } = store;
   const { text = '', order, mailbox, since, until, minProbability, maxProbability, after, limit } = search;
   // The rank would tell a recipient that another has blocked the sender.
   const doubt = mailbox === undefined ? DOUBT_RANK : 'probability';
   const key = sql.raw<number>(order === 'doubt' ? doubt : 'time');
   const direction = order === 'newest' ? 'desc' : 'asc';
-  const visible = reader
-    .selectFrom('held_recipients')
-    .$if(mailbox !== undefined, (all) => all.where('mailbox', '=', mailbox!));
-  // Listed once for all terms, since there are far fewer mailboxes than messages.
-  const withMailboxes = reader.with(
-    (table) => table('mailboxes').materialized(),
-    () => visible.select('mailbox').distinct(),
-  );
-  let query = withMailboxes.selectFrom('held').select(['id', key.as('key')]);
-  if (mailbox !== undefined) query = query.where('id', 'in', visible.select('id'));
+  let query = reader.selectFrom('held').select(['id', key.as('key')]);
+  if (mailbox !== undefined) {
+    query = query.where('id', 'in', reader.selectFrom('held_recipients').select('id').where('mailbox', '=', mailbox));
+  }
   const id = idIn(text);
   const byId = id ? await query.where('id', '=', id).execute() : [];
 
   const terms = parseTerms(text, mailbox === undefined ? ['from', 'to', 'subject'] : ['from', 'subject']);
-  for (const term of terms) query = query.where(matches(engine, term));
+  for (const condition of await conditionsOf(store, terms, mailbox)) query = query.where(condition);
   const time = sql.raw<number>(order === 'doubt' ? 'time + 0' : 'time');
   if (since !== undefined) query = query.where(time, '>=', since);
   if (until !== undefined) query = query.where(time, '<', until);
