@@ -22,7 +22,7 @@ export const adminOnly: MiddlewareHandler<Env> = (context, next) => {
 
 /** PostgreSQL refuses NUL in any parameter. */
 export const plainText = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
-export const messageId = plainText.max(100).transform(normaliseId);
+const messageId = plainText.max(100).transform(normaliseId);
 export const messageIds = z.array(messageId).min(1).max(MAX_BATCH);
 
 export const searchKeys = {

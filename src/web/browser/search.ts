@@ -58,7 +58,7 @@ export class Results<Item, Answer extends Page<Item> = Page<Item>> {
   }
 }
 
-export function routeQuery(): Record<string, string> {
+function routeQuery(): Record<string, string> {
   return Object.fromEntries(new URLSearchParams(location.hash.split('?')[1]));
 }
 
