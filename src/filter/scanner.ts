@@ -4,7 +4,7 @@ import type { Cache } from '../cache/cache.ts';
 import type { Config } from '../config/schema.ts';
 import { VERSION } from '../config/version.ts';
 import type { Authentication } from '../mail/authentication.ts';
-import { contentOf } from '../mail/content.ts';
+import { contentPiecesOf } from '../mail/content.ts';
 import type { Envelope } from '../mail/envelope.ts';
 import type { Reason } from '../mail/reason.ts';
 import type { ModelFiles } from '../model/files.ts';
@@ -109,6 +109,8 @@ export class Scanner {
   private cacheKeyOf(raw: Buffer): string {
     const { model } = this.parts;
     const versions = `${VERSION} ${model.version} ${this.site?.version}\n`;
-    return createHash('sha256').update(versions).update(contentOf(raw, model.extraHeaders)).digest('base64url');
+    const hash = createHash('sha256').update(versions);
+    for (const piece of contentPiecesOf(raw, model.extraHeaders)) hash.update(piece);
+    return hash.digest('base64url');
   }
 }
