@@ -49,7 +49,7 @@ export function connectToRedis({ url, sentinels, masterName, cluster }: RedisCon
   });
 }
 
-export function createRedisCache<Value>(config: RedisConfig, ttlMs: number, log: Log): Cache<Value> {
+export function createRedisCache(config: RedisConfig, ttlMs: number, log: Log): Cache {
   const client = connectToRedis(config);
   let restUntil = 0;
   let isReportedDown = false;
@@ -63,23 +63,23 @@ export function createRedisCache<Value>(config: RedisConfig, ttlMs: number, log:
   client.on('error', report);
 
   return {
-    async get(key: string): Promise<Value | undefined> {
+    async get(key: string): Promise<string | undefined> {
       if (!isUsable()) return undefined;
       try {
-        const json = await within(DEADLINE_MS, client.get(KEY_PREFIX + key));
-        if (json === undefined) throw new Error(`no answer in ${DEADLINE_MS} ms`);
+        const value = await within(DEADLINE_MS, client.get(KEY_PREFIX + key));
+        if (value === undefined) throw new Error(`no answer in ${DEADLINE_MS} ms`);
         if (isReportedDown) log.info('Redis is answering again');
         isReportedDown = false;
-        return json === null ? undefined : JSON.parse(json);
+        return value ?? undefined;
       } catch (error) {
         restUntil = Date.now() + REST_MS;
         report(error);
         return undefined;
       }
     },
-    set(key: string, value: Value): void {
+    set(key: string, value: string): void {
       // A full or read-only Redis only costs later hits.
-      if (isUsable()) client.set(KEY_PREFIX + key, JSON.stringify(value), 'PX', ttlMs).catch(() => {});
+      if (isUsable()) client.set(KEY_PREFIX + key, value, 'PX', ttlMs).catch(() => {});
     },
     close: () => client.disconnect(),
   };

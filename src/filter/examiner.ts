@@ -24,7 +24,8 @@ export interface ContentVerdict {
 }
 
 export interface Findings {
-  content?: ContentVerdict;
+  /** A ContentVerdict as JSON, which is cheaper than objects to send between threads and to keep in the cache. */
+  contentJson?: string;
   sender?: SenderFindings;
   /** For the log, which belongs to the main thread. */
   warnings?: string[];
@@ -54,14 +55,14 @@ export function createExaminer({ model: files, dns }: ExaminerSetup): Examiner {
   // The failure reaches whoever calls next.
   loading.catch(() => {});
 
-  async function readContent(raw: Buffer, site: SiteModel | undefined): Promise<ContentVerdict> {
+  async function readContent(raw: Buffer, site: SiteModel | undefined): Promise<string> {
     const model = await loading;
     const message = await parseMessage(contentOf(raw, model.extraHeaders));
     const base = await model.score(message);
     const { logOdds, reasons } = site ? applySiteModel(site, message, base) : base;
-    if (Number.isNaN(logOdds)) throw new Error('the model gave no number');
+    if (!Number.isFinite(logOdds)) throw new Error('the model gave no number');
     const subject = message.subject.slice(0, MAX_SUBJECT_LENGTH);
-    return {
+    return JSON.stringify({
       logOdds,
       reasons,
       hasGtube: message.hasGtube,
@@ -69,7 +70,7 @@ export function createExaminer({ model: files, dns }: ExaminerSetup): Examiner {
       identity: identityOf(message),
       digest: digestOf(raw, message),
       sketch: sketchOf(message),
-    };
+    } satisfies ContentVerdict);
   }
 
   async function checkSender(raw: Buffer, envelope: Envelope): Promise<SenderFindings> {
@@ -88,11 +89,11 @@ export function createExaminer({ model: files, dns }: ExaminerSetup): Examiner {
     },
     async examine(bytes: Uint8Array, wantsContent: boolean, envelope?: Envelope): Promise<Findings> {
       const raw = asBuffer(bytes);
-      const [sender, content] = await Promise.all([
+      const [sender, contentJson] = await Promise.all([
         envelope && checkSender(raw, envelope),
         wantsContent ? readContent(raw, currentSite) : undefined,
       ]);
-      return { content, sender, warnings: warnings.length > 0 ? warnings.splice(0) : undefined };
+      return { contentJson, sender, warnings: warnings.length > 0 ? warnings.splice(0) : undefined };
     },
   };
 }

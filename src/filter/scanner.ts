@@ -44,7 +44,7 @@ export interface ScannerParts {
   model: ModelFiles;
   examiner: Examiner;
   knownDomains?: KnownDomains;
-  cache?: Cache<ContentVerdict>;
+  cache?: Cache;
   learning?: Learning;
   warn(text: string): void;
 }
@@ -52,6 +52,16 @@ export interface ScannerParts {
 const GTUBE_REASON: Reason = { id: 'gtube', text: 'It holds the GTUBE test string.', weight: 100 };
 
 const totalWeight = (reasons: Reason[]): number => reasons.reduce((sum, { weight }) => sum + weight, 0);
+
+/** Something else in a shared Redis may have written under our key. */
+function readCached(json: string | undefined): ContentVerdict | undefined {
+  try {
+    const verdict = json === undefined ? undefined : JSON.parse(json);
+    return typeof verdict?.logOdds === 'number' && verdict.identity ? verdict : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 export class Scanner {
   private readonly parts: ScannerParts;
@@ -66,7 +76,7 @@ export class Scanner {
     const site = this.followSite();
     // Hashing a large message would stall this thread, and it is seldom seen twice.
     const key = cache && raw.length <= LARGE_MESSAGE_BYTES ? this.cacheKeyOf(raw) : undefined;
-    const cached = key ? await cache?.get(key) : undefined;
+    const cached = key ? readCached(await cache?.get(key)) : undefined;
 
     const trust = trustTopmostResults ? 'topmost' : config.trustedAuthServers;
     const believed = trust.length > 0 ? readAuthenticationResults(raw, trust) : undefined;
@@ -74,8 +84,8 @@ export class Scanner {
     const toCheck = needsDns ? envelope : undefined;
     const findings = cached && !toCheck ? {} : await examiner.examine(raw, !cached, toCheck);
     findings.warnings?.forEach(this.parts.warn);
-    const content = cached ?? findings.content!;
-    if (key && !cached && site === this.site) cache?.set(key, content);
+    const content: ContentVerdict = cached ?? JSON.parse(findings.contentJson!);
+    if (key && !cached && site === this.site) cache?.set(key, findings.contentJson!);
 
     const ownAuthentication = findings.sender?.authentication;
     const authentication = believed ?? ownAuthentication;

@@ -5,12 +5,12 @@ import type { Config } from '../config/schema.ts';
 import { describeError, UserError } from '../config/user-error.ts';
 import { type ModelFiles, readModelFiles } from '../model/files.ts';
 import type { Log } from '../runtime/log.ts';
+import { Roster } from '../runtime/roster.ts';
 import { loadKnownDomains } from '../sender/known-domains.ts';
 import type { Decision } from '../store/history.ts';
 import type { ListEntry } from '../store/lists.ts';
 import { openStore } from '../store/store.ts';
 import type { Arrival, Verdict } from './door.ts';
-import type { ContentVerdict } from './examiner.ts';
 import { ExaminerPool } from './examiner-pool.ts';
 import { judge, type Pipeline } from './judge.ts';
 import { Learning } from './learning/learning.ts';
@@ -40,7 +40,7 @@ export interface RunningService extends Service {
 }
 
 interface Generation extends Pipeline {
-  inFlight: Set<Promise<unknown>>;
+  inFlight: Roster<Promise<unknown>>;
   close(): Promise<void>;
 }
 
@@ -58,10 +58,10 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
     const examiner = await starting;
     try {
       const knownDomains = config.knownDomains ? loadKnownDomains(config.knownDomains) : undefined;
-      const cache = await openCache<ContentVerdict>(config, log);
+      const cache = await openCache(config, log);
       const warn = (text: string): void => log.warn(text);
       const scanner = new Scanner({ config, model, examiner, knownDomains, cache, learning, warn });
-      const inFlight = new Set<Promise<unknown>>();
+      const inFlight = new Roster<Promise<unknown>>();
       const close = async (): Promise<void> => {
         await Promise.allSettled(inFlight);
         cache?.close();
@@ -97,7 +97,7 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
       await store.changes.catchUp();
       const { inFlight } = current;
       const judging = judge(service, current, arrival);
-      inFlight.add(judging);
+      const ticket = inFlight.add(judging);
       try {
         return await judging;
       } catch (error) {
@@ -108,7 +108,7 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
         events.emit('fault');
         throw error;
       } finally {
-        inFlight.delete(judging);
+        inFlight.take(ticket);
       }
     },
     async reload(config: Config): Promise<void> {

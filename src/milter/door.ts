@@ -6,14 +6,15 @@ import type { Config } from '../config/schema.ts';
 import type { Door } from '../filter/door.ts';
 import type { Service } from '../filter/service.ts';
 import { listen } from '../runtime/listen.ts';
+import { Roster } from '../runtime/roster.ts';
 import { Session } from './session.ts';
 
 export async function openDoor(service: Service, endpoint: Endpoint): Promise<Door> {
-  const sessions = new Set<Session>();
+  const sessions = new Roster<Session>();
   const server = createServer({ noDelay: true }, (socket) => {
     const session = new Session(socket, service, 'port' in endpoint);
-    sessions.add(session);
-    socket.on('close', () => session.answered.then(() => sessions.delete(session)));
+    const ticket = sessions.add(session);
+    socket.on('close', () => session.answered.then(() => sessions.take(ticket)));
   });
   server.maxConnections = service.config.milter.maxConnections;
   server.on('drop', () => service.log.warn('refused a milter connection: milter.maxConnections are open'));

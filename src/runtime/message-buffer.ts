@@ -1,5 +1,7 @@
 /// <reference lib="es2024.arraybuffer" />
 // Collects a message as it arrives. All doors share one budget of memory, so a flood of large mail cannot use it up.
+import { Roster } from './roster.ts';
+
 const MB = 1024 * 1024;
 const MIN_BUDGET = 128 * MB;
 /** Small mail may go this far over the budget, which large mail can fill while it is being judged. */
@@ -7,7 +9,7 @@ const SMALL_MAIL_ALLOWANCE = 32 * MB;
 const SMALL_MAIL_BYTES = MB;
 const MAX_SPARE_BYTES = 256 * 1024;
 
-const arriving = new Set<MessageBuffer>();
+const arriving = new Roster<MessageBuffer>();
 let bytesInUse = 0;
 
 /** Its memory can be given back at once. Left to the garbage collector, a flood takes twice the budget. */
@@ -23,6 +25,7 @@ export class MessageBuffer {
   private readonly maxBytes: number;
   private readonly blocks: Buffer<ArrayBuffer>[] = [];
   private reserved = 0;
+  private ticket?: number;
 
   constructor(maxBytes: number) {
     this.maxBytes = maxBytes;
@@ -47,7 +50,7 @@ export class MessageBuffer {
   /** The whole message, or undefined if there is a `refusal`. It counts against the budget until `release`. */
   finish(): Buffer | undefined {
     if (this.refusal) return undefined;
-    arriving.delete(this);
+    this.stopArriving();
     const { blocks, size } = this;
     const whole = blocks.length === 1 ? blocks[0]!.subarray(0, size) : Buffer.concat(blocks, size);
     this.freeBlocks();
@@ -56,7 +59,7 @@ export class MessageBuffer {
 
   /** Call it when the message has been answered or its sender has gone. A second call does nothing. */
   release(): void {
-    arriving.delete(this);
+    this.stopArriving();
     bytesInUse -= this.reserved;
     this.reserved = 0;
     this.freeBlocks();
@@ -67,6 +70,11 @@ export class MessageBuffer {
     for (const { buffer } of this.blocks.splice(0)) if (buffer.resizable) buffer.resize(0);
   }
 
+  private stopArriving(): void {
+    if (this.ticket !== undefined) arriving.take(this.ticket);
+    this.ticket = undefined;
+  }
+
   private refuse(refusal: 'too-large' | 'busy'): void {
     this.refusal = refusal;
     this.release();
@@ -74,7 +82,7 @@ export class MessageBuffer {
 
   /** Makes room at the cost of the largest unfinished message, so that stalled senders cannot keep others out. */
   private reserve(bytes: number): boolean {
-    arriving.add(this);
+    this.ticket ??= arriving.add(this);
     this.reserved += bytes;
     bytesInUse += bytes;
     const budget = Math.max(MIN_BUDGET, 2 * this.maxBytes) + (this.size <= SMALL_MAIL_BYTES ? SMALL_MAIL_ALLOWANCE : 0);

@@ -1,24 +1,28 @@
 // Calls to the methods of an object that lives in a worker thread. Calls start in the order in which they were made.
 import { parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
+import { Roster } from './roster.ts';
 
 type Call = [id: number, method: string, args: unknown[]];
 type Answer = [id: number, value: unknown, failure?: { message: string; code?: string }];
+interface Caller {
+  resolve(value: never): void;
+  reject(error: Error): void;
+}
 type Method = (...args: never[]) => unknown;
 
 export class Thread<Api extends Record<keyof Api, Method>> {
   private readonly worker: Worker;
-  private readonly waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
-  private nextId = 0;
+  private waiting = new Roster<Caller>();
   private failure?: Error;
 
   /** `script` is the module's path below dist/, since a thread cannot load TypeScript. */
   constructor(script: string, workerData?: unknown, resourceLimits?: ResourceLimits) {
     this.worker = new Worker(new URL(`../../dist/${script}`, import.meta.url), { workerData, resourceLimits });
     this.worker.on('message', ([id, value, failure]: Answer) => {
-      const caller = this.waiting.get(id);
-      this.waiting.delete(id);
-      if (failure) caller?.reject(Object.assign(new Error(failure.message), { code: failure.code }));
-      else caller?.resolve(value as never);
+      if (this.failure) return;
+      const caller = this.waiting.take(id);
+      if (failure) caller.reject(Object.assign(new Error(failure.message), { code: failure.code }));
+      else caller.resolve(value as never);
     });
     this.worker.on('error', (error) => this.fail(error));
     this.worker.on('exit', () => this.fail(new Error(`the thread of ${script} stopped`)));
@@ -38,9 +42,12 @@ export class Thread<Api extends Record<keyof Api, Method>> {
   ): Promise<Awaited<ReturnType<Api[Name]>>> {
     return new Promise((resolve, reject) => {
       if (this.failure) return reject(this.failure);
-      const id = this.nextId++;
-      this.worker.postMessage([id, method, args] satisfies Call);
-      this.waiting.set(id, { resolve, reject });
+      const id = this.waiting.add({ resolve, reject });
+      try {
+        this.worker.postMessage([id, method, args] satisfies Call);
+      } catch (error) {
+        this.waiting.take(id).reject(error as Error);
+      }
     });
   }
 
@@ -50,8 +57,8 @@ export class Thread<Api extends Record<keyof Api, Method>> {
 
   private fail(error: Error): void {
     this.failure ??= error;
-    for (const caller of this.waiting.values()) caller.reject(this.failure);
-    this.waiting.clear();
+    for (const caller of this.waiting) caller.reject(this.failure);
+    this.waiting = new Roster();
   }
 }
 

@@ -9,6 +9,7 @@ import { describeError } from '../config/user-error.ts';
 import type { Door } from '../filter/door.ts';
 import type { Service } from '../filter/service.ts';
 import { listen } from '../runtime/listen.ts';
+import { Roster } from '../runtime/roster.ts';
 import { Access } from './access.ts';
 import { Refusal } from './refusal.ts';
 import { route } from './routes.ts';
@@ -27,10 +28,10 @@ const SERVER_OPTIONS = {
 export async function openDoor(service: Service, endpoint: Endpoint): Promise<Door> {
   const { log } = service;
   const access = new Access('path' in endpoint);
-  const inFlight = new Set<ServerResponse>();
+  const inFlight = new Roster<ServerResponse>();
   const server = createServer(SERVER_OPTIONS, (request, response) => {
-    inFlight.add(response);
-    response.on('close', () => inFlight.delete(response));
+    const ticket = inFlight.add(response);
+    response.once('close', () => inFlight.take(ticket));
     route(service, access, request, response).catch((error) => refuse(service, request, response, error));
   });
   function setTimeouts({ scanApi }: Config): void {

@@ -7,6 +7,7 @@ import { describeError } from '../config/user-error.ts';
 import type { Door } from '../filter/door.ts';
 import type { Service } from '../filter/service.ts';
 import { listen } from '../runtime/listen.ts';
+import { Roster } from '../runtime/roster.ts';
 import { createDns, type Dns } from '../sender/dns.ts';
 import { Admission } from './admission.ts';
 import { ownCertificate, readCertificate } from './certificate.ts';
@@ -64,7 +65,7 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
       service.config.upstream ? new Relay(service, service.config.upstream, slots) : trialTarget(service),
   };
   const admission = new Admission(service, 'path' in endpoint);
-  const connections = new Map<Connection, Promise<void>>();
+  const connections = new Roster<{ connection: Connection; finished: Promise<void> }>();
 
   async function accept(socket: Socket): Promise<void> {
     socket.on('error', () => {});
@@ -77,12 +78,12 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
     if (!caller || socket.destroyed) return;
     const connection = new Connection(host, socket, new Session(surroundings, caller));
     const finished = ended.then(() => connection.work);
-    connections.set(connection, finished);
+    const ticket = connections.add({ connection, finished });
     // STARTTLS takes every listener off the socket.
     connection.on('close', markEnded).init();
     if (!listener.listening) connection.stop();
     await finished;
-    connections.delete(connection);
+    connections.take(ticket);
   }
 
   const listener = createServer({ noDelay: true }, (socket) => void accept(socket));
@@ -96,8 +97,8 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
     prepareReload: async (config: Config) => prepare(config),
     async close(): Promise<void> {
       listener.close();
-      for (const connection of connections.keys()) connection.stop();
-      await Promise.all(connections.values());
+      for (const { connection } of connections) connection.stop();
+      await Promise.all([...connections].map(({ finished }) => finished));
     },
   };
 }

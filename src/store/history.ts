@@ -33,6 +33,8 @@ export interface Decision extends Summary {
   failure?: string;
 }
 
+type DecisionRow = Omit<Tables['decisions'], 'seq'>;
+
 const FLUSH_DELAY_MS = 100;
 const RETRY_DELAY_MS = 2000;
 const BATCH_SIZE = 500;
@@ -53,7 +55,7 @@ export function decisionOfRow(row: Selectable<Tables['decisions']>): Decision {
   };
 }
 
-function decisionToRow(decision: Decision): Omit<Tables['decisions'], 'seq'> {
+function decisionToRow(decision: Decision): DecisionRow {
   return Object.assign(summaryToRow(decision), {
     sender: storableText(decision.sender),
     door: decision.door,
@@ -71,7 +73,7 @@ function decisionToRow(decision: Decision): Omit<Tables['decisions'], 'seq'> {
 export class History {
   private readonly db: Database;
   private readonly log: Log;
-  private readonly waiting: Decision[] = [];
+  private readonly waiting: DecisionRow[] = [];
   private dropped = 0;
   private timer?: NodeJS.Timeout;
   private lastFlush: Promise<boolean> = Promise.resolve(true);
@@ -82,7 +84,7 @@ export class History {
   }
 
   record(decision: Decision): void {
-    if (this.waiting.length < MAX_WAITING) this.waiting.push(decision);
+    if (this.waiting.length < MAX_WAITING) this.waiting.push(decisionToRow(decision));
     else this.dropped++;
     this.timer ??= this.scheduleFlush(FLUSH_DELAY_MS);
   }
@@ -115,7 +117,7 @@ export class History {
   private async writeWaiting(): Promise<boolean> {
     try {
       for (let left = this.waiting.length; left > 0; left -= BATCH_SIZE) {
-        const rows = this.waiting.slice(0, BATCH_SIZE).map(decisionToRow);
+        const rows = this.waiting.slice(0, BATCH_SIZE);
         // A batch whose commit went unanswered is sent again.
         await this.db
           .insertInto('decisions')

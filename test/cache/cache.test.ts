@@ -6,7 +6,7 @@ import { startRedis } from '../support/redis.ts';
 import { freePort, until } from '../support/scratch.ts';
 import { configOf, silentLog } from '../support/store.ts';
 
-const value = { logOdds: 1.2345678901234567, subject: 'Grüße \ud800' };
+const value = JSON.stringify({ subject: 'Grüße \ud800' });
 
 async function open(settings) {
   const cache = await openCache(configOf(settings), silentLog);
