@@ -79,7 +79,7 @@ export interface Host {
 }
 
 export function isInstitution(name: string): boolean {
-  return /\.(?:edu|gov|mil|(?:ac|edu|gov|gob|gouv)\.[a-z]{2})$/.test(name);
+  return /\.(?:edu|gov|mil|k12\.[a-z]{2}\.us|(?:ac|edu|gov|gob|gouv)\.[a-z]{2})$/.test(name);
 }
 
 function kindOf(name: string, domain: string, label: string, isPrivate: boolean): HostKind {

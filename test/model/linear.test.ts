@@ -39,6 +39,20 @@ describe('the shipped model', () => {
     expect(Math.abs(logOdds)).toBeLessThan(2);
   });
 
+  it('tells a notice from the phishing that copies it by where the link leads', async () => {
+    const notice = (url) =>
+      mail(
+        textPart(
+          `We noticed unusual activity on your account. Please sign in to verify your recent transactions: ${url}`,
+        ),
+        { from: 'Maple Bank <alerts@maplebank.test>', subject: 'Please confirm your recent activity' },
+      );
+    const real = await judge(notice('https://secure.maplebank.test/'));
+    expect(real.ids).toContain('own-notice');
+    expect(real.probability).toBeLessThan(DEFAULT_THRESHOLDS.tag);
+    expect((await judge(notice('https://maplebank-verify.test/'))).probability).toBeGreaterThan(DEFAULT_THRESHOLDS.tag);
+  });
+
   it('has a weight on the right side for every signal and theme, and is under 10 MB', () => {
     const { blend } = readModelFiles().settings;
     for (const { id, prior } of [...SIGNALS, ...THEMES]) expect(blend[id] * prior, id).toBeGreaterThanOrEqual(0);

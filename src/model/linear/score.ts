@@ -6,6 +6,7 @@ import type { Facts } from '../signals/facts.ts';
 import { CODE, type Words } from '../text/words.ts';
 import { scoreGroup, wordIndex } from '../vector.ts';
 import { BASELINE, EXPERTS, type Expert, inputName, type LinearSettings, WEIGHT_UNIT } from './experts.ts';
+import { excuseForNotice } from './notice.ts';
 import { worstPassage } from './passage.ts';
 
 const MAX_WORDS = 6;
@@ -62,7 +63,7 @@ function weigh({ facts, findings, groups }: Evidence, weights: Int8Array, { blen
     const words = expert === 'wording' ? tellingWords(facts, weights, Math.sign(margin)) : [];
     reasons.push(withWords(expert, sentence, margin * blend[inputName(expert, margin)]!, words));
   }
-  reasons.push({
+  reasons.push(...excuseForNotice(reasons), {
     id: BASELINE,
     text: 'Before any evidence, a message starts with this weight.',
     weight: blend[BASELINE]!,

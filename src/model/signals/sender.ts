@@ -115,9 +115,9 @@ export const SENDER_SIGNALS: Signal[] = [
   aboutSender(
     'throwaway-sender',
     1.8,
-    ({ host, isNamedInFrom, isNamedInText }) =>
+    ({ host, isNamedInFrom, isNamedInText }, { links }) =>
       host.kind === 'throwaway' &&
-      !(isNamedInFrom && isNamedInText) &&
+      !(isNamedInFrom && (isNamedInText || links.length === 0)) &&
       `The sender's domain ${host.domain} has a suffix that is mostly used for throwaway names.`,
   ),
   aboutSender(
@@ -212,7 +212,8 @@ export const SENDER_SIGNALS: Signal[] = [
   signal(
     'titled-name',
     1,
-    ({ name }) =>
+    ({ name, sender, replyHost }) =>
+      (!sender?.ownsDomain || replyHost) &&
       /^(?:mrs?|miss|sgt|barr(?:ister)?|rev|capt|gen)[. ]/i.test(name) &&
       `The sender gives a title with the name, ${quote(name)}, as advance-fee letters do.`,
   ),
