@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
 import { describeError } from '../config/user-error.ts';
-import { mailboxOf } from '../mail/address.ts';
+import { recipientMailboxOf } from '../mail/address.ts';
 import { applyEdits } from '../mail/edits.ts';
 import { splitHeaders } from '../mail/headers.ts';
 import type { Decision, RecipientDecision } from '../store/history.ts';
@@ -76,11 +76,11 @@ export async function judge(service: Service, pipeline: Pipeline, arrival: Arriv
   return { id, probability, reasons: scan.reasons, action, deliverTo, heldFor, edits, finish };
 }
 
-function decideForEach({ scanner, policies }: Pipeline, arrival: Arrival, scan: Scan): RecipientDecision[] {
+function decideForEach({ config, scanner, policies }: Pipeline, arrival: Arrival, scan: Scan): RecipientDecision[] {
   const { sender, recipients } = arrival.envelope;
   const senders = sendersOf(scan, sender);
   const decisions = (recipients.length > 0 ? recipients : ['']).map((address): RecipientDecision => {
-    const own = address ? scanner.probabilityFor(mailboxOf(address), scan) : scan.probability;
+    const own = address ? scanner.probabilityFor(recipientMailboxOf(address, config), scan) : scan.probability;
     const { action, list } = decide(own, senders, address ? policies.of(address) : policies.general);
     return { address, wanted: action, action, list, probability: own === scan.probability ? undefined : own };
   });
@@ -105,7 +105,14 @@ async function hold(
   const retryKey = await retryKeyOf(arrival, recipients);
   try {
     const copy = Buffer.concat(applyEdits(raw, edits));
-    return await service.store.quarantine.writer.hold({ summary: decision, recipients, raw: copy, retryKey });
+    const { plusAddressing } = service.config;
+    return await service.store.quarantine.writer.hold({
+      summary: decision,
+      recipients,
+      plusAddressing,
+      raw: copy,
+      retryKey,
+    });
   } catch (error) {
     throw new Error(`cannot write to the quarantine: ${describeError(error)}`);
   }

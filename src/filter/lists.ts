@@ -1,6 +1,7 @@
 // Changes to the stored allow and block lists. An `owner` is a recipient's mailbox, or absent for the whole site.
+import type { Config } from '../config/schema.ts';
 import { describeError, UserError } from '../config/user-error.ts';
-import { mailboxOf, parsePattern } from '../mail/address.ts';
+import { parsePattern, recipientMailboxOf } from '../mail/address.ts';
 import { type ListEntry, SITE } from '../store/lists.ts';
 import { audit, type Reviewer } from './audit.ts';
 import type { Site } from './site.ts';
@@ -48,8 +49,8 @@ export async function removeFromList(
 }
 
 /** The mailbox of a recipient's address as someone typed it. */
-export function parseMailbox(written: string): string {
-  const pattern = patternOf(written);
+export function parseMailbox(written: string, config: Config): string {
+  const pattern = written.includes('@') ? patternOf(written) : '';
   if (!pattern.includes('@')) throw new UserError(`"${written}" must be a recipient's address such as ann@example.com`);
-  return mailboxOf(pattern);
+  return recipientMailboxOf(pattern, config);
 }

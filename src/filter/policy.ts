@@ -1,7 +1,7 @@
 // Gathers what applies to one recipient, from the configuration and the stored lists.
 import type { Config } from '../config/schema.ts';
 import type { Thresholds } from '../config/thresholds.ts';
-import { domainOf, mailboxOf, normaliseAddress } from '../mail/address.ts';
+import { domainOf, mailboxOf, normaliseAddress, recipientMailboxOf } from '../mail/address.ts';
 import { type ListEntry, SITE } from '../store/lists.ts';
 
 /** By pattern. */
@@ -30,10 +30,12 @@ function listOf({ allow, block }: { allow: string[]; block: string[] }): Map<str
 export class Policies {
   /** For mail with no known recipient. */
   readonly general: Policy;
+  private readonly config: Config;
   private readonly overrides = new Map<string, Level>();
   private readonly storedLists = new Map<string, Map<string, 'allow' | 'block'>>();
 
   constructor(config: Config, entries: ListEntry[]) {
+    this.config = config;
     for (const { owner, pattern, list } of entries) {
       this.storedLists.set(owner, (this.storedLists.get(owner) ?? new Map()).set(pattern, list));
     }
@@ -46,9 +48,8 @@ export class Policies {
 
   of(recipient: string): Policy {
     const address = normaliseAddress(recipient);
-    const mailbox = mailboxOf(address);
-    const policy = { ...this.general, ownList: this.storedLists.get(mailbox) };
-    for (const key of new Set([domainOf(address), mailbox, address])) {
+    const policy = { ...this.general, ownList: this.storedLists.get(recipientMailboxOf(address, this.config)) };
+    for (const key of new Set([domainOf(address), mailboxOf(address), address])) {
       const level = this.overrides.get(key);
       if (!level) continue;
       policy.thresholds = { ...policy.thresholds, ...level.thresholds };

@@ -5,7 +5,7 @@ import { applyEdits } from '../mail/edits.ts';
 import { type AuditEntry, searchAudit } from '../store/audit.ts';
 import type { Decision } from '../store/history.ts';
 import type { HeldItem } from '../store/quarantine.ts';
-import { heldFor } from '../store/search/held.ts';
+import { asKnownTo } from '../store/search/held.ts';
 import type { Summary } from '../store/summary.ts';
 import { audit, type Reviewer } from './audit.ts';
 import { addToList } from './lists.ts';
@@ -34,9 +34,8 @@ export class NotFound extends UserError {}
 
 /** Someone else's mail gets the same answer as none. */
 export async function findHeld({ store }: Site, id: string, { mailbox }: Reviewer): Promise<HeldItem> {
-  const item = await store.quarantine.find(id);
-  const own = item && heldFor(item, mailbox);
-  if (own) return own;
+  const item = await store.quarantine.find(id, mailbox);
+  if (item) return asKnownTo(mailbox, item);
   throw new NotFound(`nothing is held under the id ${id}; it may have been released or deleted already`);
 }
 

@@ -21,6 +21,11 @@ export function mailboxOf(address: string): string {
   return normaliseAddress(address).replace(/^([^+@"]+)\+[^@]*@/, '$1@');
 }
 
+/** Whose mail an address of ours receives. Postfix may know a@ and a+b@ as two people, so the site has to say. */
+export function recipientMailboxOf(address: string, site: { plusAddressing?: boolean }): string {
+  return site.plusAddressing ? mailboxOf(address) : normaliseAddress(address);
+}
+
 /** The list entries that would match an address, most specific first: itself, its mailbox, its domain and parents. */
 export function patternsOf(address: string): string[] {
   if (address === '') return [];

@@ -1,20 +1,21 @@
 // /learnspam and /learnham, which Dovecot calls when a user moves a message to or from Junk.
 import type { IncomingMessage } from 'node:http';
+import type { Config } from '../config/schema.ts';
 import { type Lesson, wasTagged } from '../filter/learning/lessons.ts';
 import type { Service } from '../filter/service.ts';
-import { mailboxOf } from '../mail/address.ts';
+import { recipientMailboxOf } from '../mail/address.ts';
 import { fieldValue, splitHeaders } from '../mail/headers.ts';
 import { Refusal } from './refusal.ts';
 import { headerOf, recipientsOf } from './request.ts';
 
 export async function learn(
-  { learning, log }: Service,
+  { config, learning, log }: Service,
   label: Lesson['label'],
   request: IncomingMessage,
   raw: Buffer,
 ): Promise<object> {
   if (raw.length === 0) throw new Refusal(400, 'the body must be the message to learn, and it is empty');
-  const recipient = ownerOf(request, raw);
+  const recipient = ownerOf(config, request, raw);
   const items = await learning.read([{ label, message: { raw }, source: 'scan API', recipient }]);
   const { digest, owner } = items[0]!;
   // Mail programs move tagged mail to Junk by themselves. Only taking back a "not spam" is surely a person's doing.
@@ -28,14 +29,14 @@ export async function learn(
 }
 
 /** The mailbox that the lesson is confined to. A request that names nobody is the administrator's, for the site. */
-function ownerOf(request: IncomingMessage, raw: Buffer): string | undefined {
+function ownerOf(config: Config, request: IncomingMessage, raw: Buffer): string | undefined {
   const name = headerOf(request, 'deliver-to') ?? recipientsOf(request)[0] ?? headerOf(request, 'user');
   if (name === undefined) return undefined;
-  if (name.includes('@')) return mailboxOf(name.replace(/^<|>$/g, ''));
+  if (name.includes('@')) return recipientMailboxOf(name.replace(/^<|>$/g, ''), config);
   // A system user's login has no domain. Users can write any header, so only an address of that very name will do.
   const address = splitHeaders(raw)
     .fields.filter((field) => field.name === 'x-original-to' || field.name === 'delivered-to')
-    .map((field) => mailboxOf(fieldValue(raw, field, 320)))
+    .map((field) => recipientMailboxOf(fieldValue(raw, field, 320), config))
     .find((mailbox) => mailbox.startsWith(`${name.toLowerCase()}@`));
   if (!address) throw new Refusal(400, "Deliver-To must be the user's whole address, such as user@example.com");
   return address;

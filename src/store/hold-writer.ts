@@ -1,5 +1,5 @@
 // Puts mail in the quarantine durably. Messages that arrive during a commit share the next one, and its fsync.
-import { mailboxOf } from '../mail/address.ts';
+import { recipientMailboxOf } from '../mail/address.ts';
 import { chunksOf, countWithinBytes } from '../runtime/chunks.ts';
 import type { Database } from './format.ts';
 import { type Summary, summaryToRow } from './summary.ts';
@@ -7,6 +7,7 @@ import { type Summary, summaryToRow } from './summary.ts';
 export interface Hold {
   summary: Summary;
   recipients: string[];
+  plusAddressing?: boolean;
   raw: Buffer;
   /** The same for each try at one delivery. It is stored until the sender has its 250. */
   retryKey: string;
@@ -101,8 +102,12 @@ async function writeBatch(db: Database, holds: Hold[], notRetried: Set<string>):
     .insertInto('held_bodies')
     .values(fresh.map(({ summary, raw }) => ({ id: summary.id, raw })))
     .execute();
-  const recipients = fresh.flatMap(({ summary, recipients }) =>
-    [...new Set(recipients)].map((recipient) => ({ id: summary.id, recipient, mailbox: mailboxOf(recipient) })),
+  const recipients = fresh.flatMap(({ summary, recipients, plusAddressing }) =>
+    [...new Set(recipients)].map((recipient) => ({
+      id: summary.id,
+      recipient,
+      mailbox: recipientMailboxOf(recipient, { plusAddressing }),
+    })),
   );
   for (const rows of chunksOf(recipients, ROWS_PER_STATEMENT)) {
     await db.insertInto('held_recipients').values(rows).execute();

@@ -30,9 +30,10 @@ export class Quarantine {
     this.writer = new HoldWriter(db);
   }
 
-  async find(id: string): Promise<HeldItem | undefined> {
+  /** With a mailbox, only its own recipients are named, and others' mail is not found. */
+  async find(id: string, mailbox?: string): Promise<HeldItem | undefined> {
     const rows = await this.db.selectFrom('held').selectAll().where('id', '=', id).execute();
-    return (await withRecipients(this.db, rows))[0];
+    return (await withRecipients(this.db, rows, mailbox))[0];
   }
 
   async rawOf(id: string): Promise<Buffer | undefined> {
@@ -122,13 +123,18 @@ export class Quarantine {
   }
 }
 
-export async function withRecipients(db: Database, rows: Selectable<Tables['held']>[]): Promise<HeldItem[]> {
+export async function withRecipients(
+  db: Database,
+  rows: Selectable<Tables['held']>[],
+  mailbox?: string,
+): Promise<HeldItem[]> {
   if (rows.length === 0) return [];
   const items = new Map(rows.map((row): [string, HeldItem] => [row.id, { ...summaryOfRow(row), recipients: [] }]));
   const query = db
     .selectFrom('held_recipients')
     .select(['id', 'recipient'])
-    .where('id', 'in', [...items.keys()]);
+    .where('id', 'in', [...items.keys()])
+    .$if(mailbox !== undefined, (all) => all.where('mailbox', '=', mailbox!));
   for (const { id, recipient } of await query.execute()) items.get(id)!.recipients.push(recipient);
   return [...items.values()].filter(({ recipients }) => recipients.length > 0);
 }

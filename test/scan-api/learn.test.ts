@@ -11,7 +11,12 @@ const teach = (label, raw, headers) => post(postern.ports.scanApi, `/learn${labe
 const actionFor = async (Rcpt, raw) => (await post(postern.ports.scanApi, '/checkv2', raw, { Rcpt })).action;
 
 beforeAll(async () => {
-  postern = await startPostern({ smtp: 'off', scanApi: { password: Password }, thresholds: { tag: 0.9 } });
+  postern = await startPostern({
+    smtp: 'off',
+    scanApi: { password: Password },
+    thresholds: { tag: 0.9 },
+    plusAddressing: true,
+  });
 });
 afterAll(() => postern.stop());
 

@@ -95,13 +95,14 @@ describeWith(['postconf', 'root'], 'postern init', () => {
   });
 
   it.concurrent('prints the changes, makes them once with a backup, and takes them back', async () => {
-    const { init, files, original, config, postconf, folder } = machine();
+    const { init, files, original, config, postconf, folder } = machine({ main: ['recipient_delimiter = +'] });
     const shown = await init(...ADDRESSES);
     expect(shown.stdout).toContain('The recommended layout is milter');
     expect(shown.stdout).toContain(`+ smtpd_milters = ${OURS}`);
     expect(files()).toEqual(original);
     expect(config()).toMatchObject({ hostname: 'mx.example.test', milter: { listen: { port: 18891 } } });
     expect(config().smtp.listen).toBeUndefined();
+    expect(config().plusAddressing).toBe(true);
 
     await init('--apply');
     const applied = files();

@@ -101,7 +101,7 @@ describeOnBothEngines('the store', (newSettings) => {
 
   it('keeps an item for the recipients that were not settled', async () => {
     const store = await open();
-    const id = await hold(store, ['A+x@example.test', 'b@example.test', 'c@example.test']);
+    const id = await hold(store, ['A+x@example.test', 'b@example.test', 'c@example.test'], { plusAddressing: true });
     const own = await store.quarantine.claim(id, 'a@example.test');
     expect(own.recipients).toEqual(['A+x@example.test']);
     await own.settle(own.recipients);

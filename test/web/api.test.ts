@@ -27,7 +27,7 @@ describeOnBothEngines('the API', (newSettings) => {
   let admin: ReturnType<typeof apiClient>;
   let ann: ReturnType<typeof apiClient>;
   beforeAll(async () => {
-    site = await startPostern({ http: {}, ...(await newSettings()) });
+    site = await startPostern({ http: {}, plusAddressing: true, ...(await newSettings()) });
     [admin, ann] = await Promise.all([adminClient(site), recipientClient(site, 'Ann@example.test')]);
   });
   afterAll(() => site?.stop());
@@ -142,6 +142,20 @@ describe('the server', () => {
     expect(preview.headers.get('Content-Security-Policy')).toMatch(/^sandbox; default-src 'none'/);
     expect(preview.headers.get('Cache-Control')).toBe('no-store');
     expect((await fetch(`${pageUrl(site)}assets/..%2fapp.js`)).status).toBe(404);
+  });
+
+  it('takes ann@ and ann+b@ for two people unless it is told otherwise', async () => {
+    const [ann, other] = await Promise.all(
+      ['ann', 'ann+b'].map((name) => recipientClient(site, `${name}@example.test`)),
+    );
+    await ann.post('lists', { list: 'block', pattern: 'plus.example.org' });
+    const to = ['ann+b@example.test'];
+    const id = await submitSpam(site, { to });
+    await submit(site, message({ from: 'a@plus.example.org' }), { to });
+    expect([(await ann.get('held')).count, await statusOf(ann, 'GET', `held/${id}`)]).toEqual([0, 404]);
+    expect((await other.get('held')).items).toMatchObject([{ id }]);
+    expect((await other.get('lists')).items).toEqual([]);
+    await other.post('held/actions', { action: 'delete', ids: [id] });
   });
 
   it('shows what it can of mail that mailparser refuses', async () => {

@@ -28,6 +28,13 @@ it('history shows one decision in full, and learns from a report', async () => {
   expect(await site.json('feedback', 'list')).toMatchObject([{ label: 'spam', recipient: null }]);
 });
 
+it('feedback takes an empty --recipient for a mistake, not for the whole site', async () => {
+  const { site, store } = await newSite();
+  await site.run('history', '--report', 'spam', await addDecision(store, { action: 'deliver' }));
+  expect((await site.run('feedback', 'undo', '--recipient', '')).stderr).toContain("must be a recipient's address");
+  expect(await site.json('feedback', 'list')).toHaveLength(1);
+});
+
 it('quarantine and lists do what the page does, and the audit log has all of it', async () => {
   const { site, store } = await newSite();
   const ids = [];
@@ -39,7 +46,7 @@ it('quarantine and lists do what the page does, and the audit log has all of it'
     code: 1,
     stdout: `Deleted ${ids[2]}.\n`,
   });
-  await site.run('lists', 'block', '@Example.NET', '--recipient', 'Ann+x@example.test');
+  await site.run('lists', 'block', '@Example.NET', '--recipient', 'Ann@example.test');
   expect(await site.json('lists')).toMatchObject([
     { owner: '', list: 'allow', pattern: 'sender@example.org' },
     { owner: 'ann@example.test', list: 'block', pattern: 'example.net' },

@@ -29,6 +29,7 @@ export async function addDecision(
       summary: decision,
       retryKey: decision.id,
       recipients: to,
+      plusAddressing: true,
       raw: Buffer.from('\r\n'),
     });
   return decision.id;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.ts';
 import { UserError } from '../../config/user-error.ts';
+import { parseMailbox } from '../../filter/lists.ts';
 import { settleFeedback } from '../../filter/review.ts';
 import { type Site, withSite } from '../../filter/site.ts';
 import { mailboxOf } from '../../mail/address.ts';
@@ -64,14 +65,19 @@ function parseId(text: string): number {
   throw new UserError(`"${text}" is no feedback id; see \`postern feedback list\`, or name a file with --message`);
 }
 
-async function select({ learning }: Site, ids: string[], options: Options, limit?: number): Promise<FeedbackEntry[]> {
+async function select(
+  { config, learning }: Site,
+  ids: string[],
+  options: Options,
+  limit?: number,
+): Promise<FeedbackEntry[]> {
   const { label, pending, recipient, source, since, message } = options;
   if (label !== undefined && label !== 'spam' && label !== 'ham') throw new UserError('--label must be spam or ham');
   const filter: FeedbackFilter = {
     ids: ids.length > 0 ? ids.map(parseId) : undefined,
     label,
     isPending: pending,
-    recipient: recipient && mailboxOf(recipient),
+    recipient: recipient === undefined ? undefined : parseMailbox(recipient, config),
     source,
     since: since === undefined ? undefined : parseTime(since, 'since'),
     limit,

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.ts';
 import { UserError } from '../../config/user-error.ts';
 import type { Lesson } from '../../filter/learning/learning.ts';
+import { parseMailbox } from '../../filter/lists.ts';
 import { withSite } from '../../filter/site.ts';
-import { mailboxOf } from '../../mail/address.ts';
 import { readMessages } from '../../mail/mailboxes.ts';
 import { findMailFiles } from '../../mail/mailboxes-folders.ts';
 import { type LearnOptions, learnFromMaildirs, learnLessons } from '../learn-mail.ts';
@@ -33,17 +33,18 @@ async function learn(maildirs: string[], options: Options): Promise<void> {
   if (maildirs.length + paths.length === 0) throw new UserError('give --spam PATH, --ham PATH, or a tree of Maildirs');
   if (maildirs.length > 0 && (paths.length > 0 || recipient !== undefined))
     throw new UserError(`learn from ${maildirs[0]} in a command of its own, without --spam, --ham or --recipient`);
-  if (recipient !== undefined && !/^\S+@\S+$/.test(recipient))
-    throw new UserError(`--recipient must be an address such as ann@example.com, not "${recipient}"`);
+  const config = loadConfig(options.config);
+  const mailbox = recipient === undefined ? undefined : parseMailbox(recipient, config);
   // A misspelt path is reported before anything is learned from the others.
   for (const path of spam) if (path !== '-') findMailFiles(path);
-  await withSite(loadConfig(options.config), (site) =>
-    maildirs.length > 0 ? learnFromMaildirs(site, maildirs, options) : learnLessons(site, lessonsOf(options), options),
+  await withSite(config, (site) =>
+    maildirs.length > 0
+      ? learnFromMaildirs(site, maildirs, options)
+      : learnLessons(site, lessonsOf(options, mailbox), options),
   );
 }
 
-async function* lessonsOf(options: Options): AsyncGenerator<Lesson> {
-  const recipient = options.recipient && mailboxOf(options.recipient);
+async function* lessonsOf(options: Options, recipient: string | undefined): AsyncGenerator<Lesson> {
   for (const label of ['ham', 'spam'] as const) {
     for await (const { raw } of readMessages(options[label] ?? []))
       yield { label, message: { raw }, source: 'learn', recipient };

@@ -13,8 +13,9 @@ interface Options {
 }
 
 function onLists(options: Options, work: (site: Site, owner: string | undefined) => Promise<void>): Promise<void> {
-  const owner = options.recipient === undefined ? undefined : parseMailbox(options.recipient);
-  return withSite(loadConfig(options.config), (site) => work(site, owner));
+  const config = loadConfig(options.config);
+  const owner = options.recipient === undefined ? undefined : parseMailbox(options.recipient, config);
+  return withSite(config, (site) => work(site, owner));
 }
 
 export function define(command: Command): void {

@@ -39,7 +39,7 @@ async function run(site: Site, { name, recipient, revokeAll }: Options): Promise
     return printLine('Everyone is logged out, and no earlier link works. API tokens are unchanged.');
   }
   const pageUrl = pageUrlOf(config);
-  const mailbox = recipient === undefined ? undefined : parseMailbox(recipient);
+  const mailbox = recipient === undefined ? undefined : parseMailbox(recipient, config);
   const who = mailbox ?? (name?.trim() || userName());
   const expires = Date.now() + RECIPIENT_LINK_HOURS * 3_600_000;
   await printLine(await (mailbox ? recipientLink(store, pageUrl, mailbox, expires) : adminLink(store, pageUrl, who)));

@@ -4,7 +4,7 @@ import { loadConfig } from '../../config/load.ts';
 import { UserError } from '../../config/user-error.ts';
 import { decide, listReasons, sendersOf } from '../../filter/decide.ts';
 import { formatProbability } from '../../filter/marks.ts';
-import { mailboxOf } from '../../mail/address.ts';
+import { recipientMailboxOf } from '../../mail/address.ts';
 import { readMessages } from '../../mail/mailboxes.ts';
 import { formatReason } from '../format.ts';
 import { withOfflineScanner } from '../offline-scan.ts';
@@ -39,13 +39,16 @@ async function scan(
 ): Promise<void> {
   if (client && !isIP(client)) throw new UserError(`--client must be an IP address, not "${client}"`);
   const envelope = client ? { sender, recipients: [], client: { address: client } } : undefined;
-  await withOfflineScanner(loadConfig(config), async ({ scanner, policies, scanAll }) => {
+  const settings = loadConfig(config);
+  await withOfflineScanner(settings, async ({ scanner, policies, scanAll }) => {
     const policy = recipient ? policies.of(recipient) : policies.general;
     for await (const [{ source }, result] of scanAll(readMessages(paths), {
       envelope,
       trustTopmostResults: trustAuthResults,
     })) {
-      const probability = recipient ? scanner.probabilityFor(mailboxOf(recipient), result) : result.probability;
+      const probability = recipient
+        ? scanner.probabilityFor(recipientMailboxOf(recipient, settings), result)
+        : result.probability;
       const choice = decide(probability, sendersOf(result, sender), policy);
       const { action } = choice;
       const reasons = [...listReasons([choice]), ...result.reasons];

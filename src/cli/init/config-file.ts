@@ -30,7 +30,7 @@ export function configSourceFor(setup: Setup, postfix: Postfix, config: Config, 
   const stateDir = config.file === SYSTEM_CONFIG_FILE ? SYSTEM_STATE_FOLDER : './state';
   let text = source ?? `${HEADING}stateDir: ${stateDir}\n`;
   const get = (...path: string[]): unknown => parseDocument(text).getIn(path);
-  const set = (path: string[], value: string | number): void => {
+  const set = (path: string[], value: string | number | boolean): void => {
     // A listener's whole section may be written as `off`.
     if (path.length > 1 && isOff(get(path[0]!))) text = withValue(text, path.slice(0, 1), '{}');
     if (get(...path) !== value) text = withValue(text, path, stringify(value).trim());
@@ -40,6 +40,9 @@ export function configSourceFor(setup: Setup, postfix: Postfix, config: Config, 
   const postfixLimit = messageLimitOf(postfix);
   if (!get('maxMessageMB') && postfixLimit > maxMessageBytes(config)) {
     set(['maxMessageMB'], Math.min(Math.ceil(postfixLimit / 2 ** 20), MAX_MESSAGE_MB));
+  }
+  if (get('plusAddressing') === undefined && postfix.setting('recipient_delimiter').includes('+')) {
+    set(['plusAddressing'], true);
   }
   set([door, 'listen'], formatEndpoint(listen));
   const otherDoor = door === 'milter' ? 'smtp' : 'milter';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parsePattern } from '../../mail/address.ts';
 import { DEFAULT_THRESHOLDS, parseThreshold } from '../thresholds.ts';
-import { choice, isOff, list, parsed } from '../values.ts';
+import { choice, flag, isOff, list, parsed } from '../values.ts';
 
 const threshold = parsed(parseThreshold);
 const pattern = parsed((value) => parsePattern(String(value)));
@@ -39,6 +39,9 @@ export const policyKeys = {
     .describe('Text put before the subject of tagged mail, such as `"[SPAM]"`. It breaks DKIM signatures.'),
   allow: patterns.describe('Addresses and domains that are always delivered, when the sender is authenticated.'),
   block: patterns.describe('Addresses and domains that are always held, or refused where `reject` is on.'),
+  plusAddressing: flag
+    .prefault(false)
+    .describe("Whether `ann+shop@` is the mail of `ann@`, as when Postfix's `recipient_delimiter` is `+`."),
   overrides: z
     .record(z.string(), override)
     .prefault({})

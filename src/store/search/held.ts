@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import { mailboxOf, normaliseAddress } from '../../mail/address.ts';
+import { normaliseAddress } from '../../mail/address.ts';
 import { type HeldItem, withRecipients } from '../quarantine.ts';
 import type { Engine } from '../schema/columns.ts';
 import { DOUBT_RANK } from '../schema/review.ts';
@@ -54,7 +54,7 @@ async function conditionsOf(
   const found = rows[0]!;
   return terms.flatMap((term, index) => {
     const address = addresses[index]!;
-    // A mailbox has no +extension.
+    // A mailbox may lack the +extension.
     const column = address.includes('+') ? 'recipient' : 'mailbox';
     const elsewhere = inSenderOrSubject(engine, term);
     if (!term.fields.includes('to') || (column === 'mailbox' && found[index] === 0)) return elsewhere;
@@ -99,7 +99,7 @@ export async function searchHeld(store: Store, search: HeldSearch): Promise<Held
   const ids = found.slice(0, limit).map((row) => row.id);
   const rows = ids.length > 0 ? await reader.selectFrom('held').selectAll().where('id', 'in', ids).execute() : [];
   rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
-  const items = (await withRecipients(reader, rows)).flatMap((item) => heldFor(item, mailbox) ?? []);
+  const items = (await withRecipients(reader, rows, mailbox)).map((item) => asKnownTo(mailbox, item));
   const last = found.length > limit ? found[limit - 1] : undefined;
   return { items, count: found.length, next: last && `${last.key}_${last.id}` };
 }
@@ -107,10 +107,8 @@ export async function searchHeld(store: Store, search: HeldSearch): Promise<Held
 /** These say what other people here have listed, reported or written. */
 const SHARED_REASON = /^(?:allow-list|block-list|correspondent)$/;
 
-/** The item as one recipient may know it, or undefined if it is not held for them. */
-export function heldFor(item: HeldItem, mailbox: string | undefined): HeldItem | undefined {
+/** The item as one recipient may know it. */
+export function asKnownTo(mailbox: string | undefined, item: HeldItem): HeldItem {
   if (mailbox === undefined) return item;
-  const recipients = item.recipients.filter((recipient) => mailboxOf(recipient) === mailbox);
-  if (recipients.length === 0) return undefined;
-  return { ...item, recipients, reasons: item.reasons.filter(({ id }) => !SHARED_REASON.test(id)) };
+  return { ...item, reasons: item.reasons.filter(({ id }) => !SHARED_REASON.test(id)) };
 }

@@ -15,10 +15,10 @@ export interface ListsAnswer {
 const entryKeys = { pattern: plainText.max(400), owner: plainText.max(400).optional() };
 
 /** A recipient has only their own lists. An administrator has the site's, and anyone's by name. */
-function ownerOf(context: Context<Env>, named: string | undefined): string | undefined {
+function ownerOf({ config }: Site, context: Context<Env>, named: string | undefined): string | undefined {
   const { mailbox } = context.var.reviewer;
   if (!named || named === mailbox) return mailbox;
-  if (mailbox === undefined) return parseMailbox(named);
+  if (mailbox === undefined) return parseMailbox(named, config);
   throw new HTTPException(403, { message: 'you can change only your own lists' });
 }
 
@@ -33,12 +33,12 @@ export function listRoutes(site: Site): Hono<Env> {
     .post('/', async (context) => {
       const { list, pattern, owner } = await bodyOf(context, { ...entryKeys, list: z.enum(['allow', 'block']) });
       return context.json({
-        pattern: await addToList(site, context.var.reviewer, ownerOf(context, owner), list, pattern),
+        pattern: await addToList(site, context.var.reviewer, ownerOf(site, context, owner), list, pattern),
       });
     })
     .delete('/', async (context) => {
       const { pattern, owner } = queryOf(context, entryKeys);
-      await removeFromList(site, context.var.reviewer, ownerOf(context, owner), pattern);
+      await removeFromList(site, context.var.reviewer, ownerOf(site, context, owner), pattern);
       return context.json({});
     });
 }
