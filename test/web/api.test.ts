@@ -130,15 +130,17 @@ describeOnBothEngines('the API', (newSettings) => {
 
 describe('the server', () => {
   let site: Awaited<ReturnType<typeof startPostern>>;
+  let admin: ReturnType<typeof apiClient>;
   beforeAll(async () => {
     site = await startPostern({ http: {}, scanApi: { password: 'a long password' } });
+    admin = await adminClient(site);
   });
   afterAll(() => site?.stop());
 
   it('sends a strict policy with the page, and a sandbox with a preview', async () => {
     const { headers } = await fetch(pageUrl(site));
     expect(headers.get('Content-Security-Policy')).toMatch(/^default-src 'none'; script-src 'self';(?!.*unsafe)/);
-    const preview = await (await adminClient(site)).call('GET', `held/${await submitSpam(site)}/preview`);
+    const preview = await admin.call('GET', `held/${await submitSpam(site)}/preview`);
     expect(preview.headers.get('Content-Security-Policy')).toMatch(/^sandbox; default-src 'none'/);
     expect(preview.headers.get('Cache-Control')).toBe('no-store');
     expect((await fetch(`${pageUrl(site)}assets/..%2fapp.js`)).status).toBe(404);
@@ -161,13 +163,12 @@ describe('the server', () => {
   it('shows what it can of mail that mailparser refuses', async () => {
     const body = `${`--b\n\n${GTUBE}\n`.repeat(1500)}--b--`;
     const id = await submit(site, message({ headers: ['Content-Type: multipart/mixed; boundary=b'], body }));
-    const admin = await adminClient(site);
     expect((await admin.get(`held/${id}`)).note).toContain('malformed');
     expect(await (await admin.call('GET', `held/${id}/preview`)).text()).toContain(GTUBE);
   });
 
   it('changes nothing on a GET, so mail expires only after the page says that it was seen', async () => {
-    const [admin, id] = await Promise.all([adminClient(site), submitSpam(site)]);
+    const id = await submitSpam(site);
     const { db, quarantine } = await openTestStore(loadConfig(site.configFile));
     const tables = ['held_recipients', 'credentials', 'audit', 'feedback', 'list_entries', 'review_settings'];
     const dump = () => Promise.all(tables.map((table) => db.selectFrom(table).selectAll().execute()));
@@ -191,7 +192,7 @@ describe('the server', () => {
       Password: 'a long password',
       'Deliver-To': 'ann@example.test',
     });
-    const { periods } = await (await adminClient(site)).get('overview');
+    const { periods } = await admin.get('overview');
     expect(periods.map((period) => period.reportedSpam)).toContain(1);
   });
 
@@ -203,7 +204,6 @@ describe('the server', () => {
   });
 
   it('throttles logins, and believes X-Forwarded-For only from a listed proxy', async () => {
-    const admin = await adminClient(site);
     const logIn = (link, client) =>
       statusOf(apiClient(site), 'POST', 'session', { link }, { 'X-Forwarded-For': client });
     for (let i = 0; i < 10; i++) await logIn('wrong', `192.0.2.${i}`);
