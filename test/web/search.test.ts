@@ -84,6 +84,11 @@ describeOnBothEngines('searching', (newSettings) => {
     expect(await paged(held, { order: 'doubt' })).toEqual([1, 2, 0, 3]);
     expect(await paged(held, { order: 'oldest', minProbability: 0.5, maxProbability: 0.995 })).toEqual([1, 2]);
     expect(await paged(decided, {})).toEqual([3, 2, 1, 0]);
+    const twoAtATime = (search) => searchDecisions(store, search, 2);
+    expect(await twoAtATime({ text: '###', limit: 1 })).toEqual({ items: [], next: expect.any(String) });
+    expect(await paged(twoAtATime, { text: '@' })).toEqual([3, 2, 1, 0]);
+    expect(await paged(twoAtATime, { text: '$$$' })).toEqual([3]);
+    expect(await paged(twoAtATime, { text: 'to:+' })).toEqual([1]);
     expect(await paged(decided, { text: 'example', until: 4000 })).toEqual([2, 1, 0]);
   });
 

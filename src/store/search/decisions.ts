@@ -11,6 +11,7 @@ export interface DecisionSearch extends Search {
 
 /** A decision is written when its message ends, so rows are out of time order by no more than this many. */
 const MAX_DISORDER = 50_000;
+const MAX_SCANNED = 50_000;
 
 /** The first or last row that can lie on the wanted side of a time. */
 function seqBound(side: 'since' | 'until', time: number): RawBuilder<number> {
@@ -19,8 +20,12 @@ function seqBound(side: 'since' | 'until', time: number): RawBuilder<number> {
     (select seq from decisions where time ${test} ${time} order by time ${direction} limit ${MAX_DISORDER}))`;
 }
 
-/** Newest first. */
-export async function searchDecisions(store: Store, search: DecisionSearch): Promise<Page<Decision>> {
+/** Newest first. Where no word narrows the search, a page covers only `maxScanned` rows, and so may be short or empty. */
+export async function searchDecisions(
+  store: Store,
+  search: DecisionSearch,
+  maxScanned: number = MAX_SCANNED,
+): Promise<Page<Decision>> {
   const { reader, engine } = store;
   const { text = '', action, since, until, after, limit } = search;
   const all = reader.selectFrom('decisions').selectAll('decisions');
@@ -31,12 +36,8 @@ export async function searchDecisions(store: Store, search: DecisionSearch): Pro
   const terms = parseTerms(text, ['from', 'to', 'subject', 'other']);
   const phrases = terms.flatMap(({ phrase }) => phrase ?? []);
   const [lastTime, lastSeq] = after === undefined ? [] : parseCursor(after, 'whole', 'whole').map(Number);
-  let query = all.limit(limit + 1);
-  for (const { text, fields, phrase } of terms) {
-    // The JSON around the recipients is full of signs.
-    const scanned = fields.length > 1 ? fields.filter((field) => field !== 'to') : fields;
-    if (!phrase) query = query.where(scanFor(engine, text, scanned));
-  }
+  let query = all;
+  let edge: { time: number; seq: number } | undefined;
   if (since !== undefined) query = query.where('time', '>=', since);
   if (until !== undefined) query = query.where('time', '<', until);
 
@@ -57,8 +58,22 @@ export async function searchDecisions(store: Store, search: DecisionSearch): Pro
     if (action) query = query.where('action', '=', action);
     if (lastSeq !== undefined) query = query.where(sql<boolean>`(time, seq) < (${lastTime}, ${lastSeq})`);
     query = query.orderBy('time', 'desc').orderBy('seq', 'desc');
+    if (terms.length > 0 && phrases.length === 0) {
+      edge = await query
+        .clearSelect()
+        .select(['time', 'seq'])
+        .limit(1)
+        .offset(maxScanned - 1)
+        .executeTakeFirst();
+      if (edge) query = query.where(sql<boolean>`(time, seq) >= (${edge.time}, ${edge.seq})`);
+    }
   }
-  const rows = await query.execute();
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  for (const { text, fields, phrase } of terms) {
+    // The JSON around the recipients is full of signs.
+    const scanned = fields.length > 1 ? fields.filter((field) => field !== 'to') : fields;
+    if (!phrase) query = query.where(scanFor(engine, text, scanned));
+  }
+  const rows = await query.limit(limit + 1).execute();
+  const last = rows.length > limit ? rows[limit - 1] : edge;
   return { items: rows.slice(0, limit).map(decisionOfRow), next: last && `${last.time}_${last.seq}` };
 }

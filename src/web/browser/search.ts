@@ -27,7 +27,7 @@ export class Results<Item, Answer extends Page<Item> = Page<Item>> {
   async search(query: Query = this.query): Promise<void> {
     this.query = query;
     try {
-      const answer = await this.latest(get<Answer>(this.path, query));
+      const answer = await this.latest(this.read(query));
       if (!answer) return;
       Object.assign(this, { first: answer, items: answer.items, next: answer.next, problem: undefined });
     } catch (error) {
@@ -39,11 +39,18 @@ export class Results<Item, Answer extends Page<Item> = Page<Item>> {
   async loadMore(): Promise<void> {
     const { first, next } = this;
     if (next === undefined) return;
-    const answer = await get<Answer>(this.path, { ...this.query, after: next });
+    const answer = await this.read(this.query, next);
     if (this.first !== first || this.next !== next) return;
     this.items = [...this.items, ...answer.items];
     this.next = answer.next;
     this.show(answer.items);
+  }
+
+  /** Passes over empty pages, until the person searches for something else. */
+  private async read(query: Query, after?: string): Promise<Answer> {
+    const answer = await get<Answer>(this.path, { ...query, after });
+    const goesOn = answer.items.length === 0 && answer.next !== undefined && query === this.query;
+    return goesOn ? this.read(query, answer.next) : answer;
   }
 
   moreButton(): Child {
