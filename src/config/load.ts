@@ -21,7 +21,9 @@ export function loadConfig(namedFile?: string): Config {
   return parseConfig(source, resolve(file));
 }
 
-export function parseConfig(source: string, file?: string): Config {
+export function parseConfig(text: string, file?: string): Config {
+  // YAML lets CR alone end a line, but the library would read on, and take the whole file for its first comment.
+  const source = text.replace(/\r(?!\n)/g, '\n');
   const lines = new LineCounter();
   const at = (offset: number): string => `${file ?? 'configuration'}, line ${lines.linePos(offset).line}`;
   if (source.includes('\0')) throw new UserError(`${file} is not UTF-8 text; save it as UTF-8`);

@@ -30,13 +30,16 @@ export const flag = parsed((value): boolean => {
   throw new Error('must be true or false');
 });
 
-export function amount(min: number, max: number): z.ZodNumber {
-  const mend = `must be a number from ${min} to ${max}`;
-  return z.number(mend).min(min, mend).max(max, mend);
+export function amount(min: number, max: number): z.ZodType<number, unknown> {
+  return parsed((value) => {
+    const number = typeof value === 'string' && value.trim() ? Number(value) : value;
+    if (typeof number === 'number' && number >= min && number <= max) return number;
+    throw new Error(`must be a number from ${min} to ${max}`);
+  });
 }
 
-export function count(min: number, max: number): z.ZodNumber {
-  return amount(min, max).int('must be a whole number');
+export function count(min: number, max: number): z.ZodType<number, unknown> {
+  return amount(min, max).refine(Number.isInteger, 'must be a whole number');
 }
 
 export function choice<const T extends string>(...choices: T[]): z.ZodType<T, unknown> {
@@ -76,10 +79,24 @@ export const network = parsed((value): string => {
   throw new Error('must be an IP address or a network such as 192.0.2.0/24');
 });
 
+/** The value is never quoted in an error, since it may hold a password. */
 export function url(...schemes: string[]): z.ZodType<string, unknown> {
   return parsed((value) => {
-    const written = String(value);
-    if (schemes.some((scheme) => written.startsWith(`${scheme}://`))) return written;
-    throw new Error(`must begin with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
+    const written = String(value).trim();
+    const starts = schemes.map((scheme) => `${scheme}://`);
+    if (!starts.some((start) => written.startsWith(start))) throw new Error(`must begin with ${starts.join(' or ')}`);
+    if (isUsableUrl(written)) return written;
+    throw new Error('is not a valid URL; in a password write %23 for #, %2F for /, %3F for ? and %25 for %');
   });
+}
+
+function isUsableUrl(written: string): boolean {
+  try {
+    // PostgreSQL's URL may have a user and no host, for a Unix socket.
+    const { username, password, hash } = new URL(written.replace('@/', '@localhost/'));
+    decodeURIComponent(username + password);
+    return hash === '';
+  } catch {
+    return false;
+  }
 }

@@ -23,6 +23,8 @@ describe('a configuration', () => {
 
   it.each([
     ['a BOM and CRLF', '\ufeffthresholds:\r\n  tag: 0.5\r\n  reject: off\r\n'],
+    ['lines that end in CR alone', '# Ours\rthresholds:\r  tag: 0.5\r'],
+    ['a number in quotes', 'thresholds: { tag: 0.5 }\nquarantine: { retentionDays: "30" }'],
     ['other spellings of off', 'thresholds: { tag: .5, reject: OFF }'],
     ['quotes', 'thresholds: { tag: "0.5", reject: false }'],
     ['empty sections', '---\nredis:\n# url: x\nthresholds:\n  tag: 0.5\n\n\nblock:\n'],
@@ -78,11 +80,30 @@ describe('a configuration', () => {
     ['smtp: { listen: 127.0.0.1:99999 }', /smtp.listen must be host:port/],
     ['upstream: 127.0.0.1:10025', /upstream must hold keys, such as "address: /],
     ['upstream: { identity: xclient }', /line 1: upstream.address is missing/],
+    ['workers: 1.5', /workers must be a whole number$/],
+    ['maxMessageMB: 50MB', /maxMessageMB must be a number from/],
+    ['workers: many', /^[^\n]*workers must be a number from 1 to 256$/],
     ['mode: filter\nmode: observe', /line 2: not valid YAML/],
     ['m\0o\0', /not UTF-8/],
   ])('refuses %j', (text, message) => {
     expect(() => parse(text)).toThrow(message);
   });
+
+  it.each([
+    'redis: { url: "redis://:hush/x@a.test" }',
+    'redis: { url: "redis://:hush%x@a.test" }',
+    'database: { url: "postgres://u:hush#x@a.test/d" }',
+  ])('refuses the URL in %j without showing its password', (text) => {
+    expect(() => parse(text)).toThrow(/line 1: \w+.url is not a valid URL; in a password write/);
+    expect(() => parse(text)).not.toThrow(/hush/);
+  });
+
+  it.each(['postgres://u:a%2Fb@a.test/d', 'postgres://u@/d?host=/run/postgresql', 'postgres:///d'])(
+    'takes %s',
+    (url) => {
+      expect(parse(`database: { url: "${url}" }`).database.url).toBe(url);
+    },
+  );
 
   it('names a file that cannot be read', () => {
     expect(() => loadConfig('/nonexistent/postern.yaml')).toThrow(/cannot read the configuration file \/nonexistent/);
