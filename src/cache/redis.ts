@@ -42,6 +42,10 @@ export function connectToRedis({ url, sentinels, masterName, cluster }: RedisCon
     ...node,
     sentinels,
     name: masterName,
+    // Without these, ioredis ignores `tls` here and sends the password in the clear.
+    enableTLSForSentinelMode: true,
+    sentinelTLS: node.tls,
+    sentinelPassword: node.password,
     retryStrategy: retryDelay,
     sentinelRetryStrategy: retryDelay,
     sentinelCommandTimeout: 2000,

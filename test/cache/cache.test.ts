@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { openCache } from '../../src/cache/cache.ts';
@@ -33,6 +35,19 @@ it('forgets an entry in the process after its time', async () => {
   await expectToWork(cache, 'key');
   await sleep(250);
   expect(cache.get('key')).toBeUndefined();
+});
+
+it('begins with TLS when it asks a Sentinel under rediss://', async () => {
+  const sentinel = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void sentinel.close());
+  await once(sentinel, 'listening');
+  const connecting = once(sentinel, 'connection');
+  await open({ redis: { url: 'rediss://:hush@unused.test', sentinels: [`127.0.0.1:${sentinel.address().port}`] } });
+  const [socket] = await connecting;
+  const [bytes] = await once(socket, 'data');
+  socket.destroy();
+  const tlsHandshake = 0x16;
+  expect(bytes[0]).toBe(tlsHandshake);
 });
 
 describeWith(['redis-server', 'redis-cli'], 'the Redis cache', () => {
@@ -74,6 +89,16 @@ describeWith(['redis-server', 'redis-cli'], 'the Redis cache', () => {
     await master.stop();
     await expectToWork(cache, 'after');
     expect(await replica.command('exists', 'postern:1:after')).toBe('1');
+  });
+
+  it.each(['the same', 'none'])('reaches a master with a password through a Sentinel with %s', async (password) => {
+    const master = await redisForTest();
+    const watch = [`sentinel monitor mail 127.0.0.1 ${master.port} 1`, 'sentinel auth-pass mail hush'];
+    const sentinel = await redisForTest(watch, ['--sentinel']);
+    await master.command('config', 'set', 'requirepass', 'hush');
+    if (password !== 'none') await sentinel.command('acl', 'setuser', 'default', '>hush');
+    const redis = { url: 'redis://:hush@unused.test', sentinels: [sentinel.address], masterName: 'mail' };
+    await expectToWork(await open({ redis }), 'key');
   });
 
   it('spreads over a Cluster, and misses in time when a node is silent', async () => {
