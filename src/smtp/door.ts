@@ -3,7 +3,7 @@ import { createServer, type Socket } from 'node:net';
 import { SMTPServer } from 'smtp-server/lib/smtp-server.js';
 import { type Endpoint, formatEndpoint } from '../config/endpoint.ts';
 import type { Config } from '../config/schema.ts';
-import { describeError } from '../config/user-error.ts';
+import { describeError, UserError } from '../config/user-error.ts';
 import type { Door } from '../filter/door.ts';
 import type { Service } from '../filter/service.ts';
 import { listen } from '../runtime/listen.ts';
@@ -33,6 +33,10 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
   let tlsReady: Promise<void> | undefined;
 
   function prepare(config: Config): () => void {
+    // A file that was cut short must not turn real mail into the trial Maildir.
+    if (service.config.upstream && !config.upstream) {
+      throw new UserError('upstream is missing, so mail would not reach Postfix; going back on trial needs a restart');
+    }
     const certificate = config.smtp.tls && readCertificate(config.smtp.tls);
     const { enabled, servers, timeoutSeconds } = config.dns;
     const nextDns = enabled ? createDns(servers, timeoutSeconds * 1000, (text) => log.warn(text)) : undefined;

@@ -113,6 +113,15 @@ it('defers while Postfix is down, and says where it looked', async () => {
   await until(() => postern.logs.some(({ cause }) => cause?.match(`${upstream.address}.*check that Postfix runs`)));
 });
 
+it('keeps relaying after a reload that has lost the upstream', async () => {
+  const upstream = await startUpstream();
+  onTestFinished(() => upstream.stop());
+  const postern = await start({ upstream: { address: upstream.address } });
+  expect((await postern.reload({ upstream: undefined })).cause).toMatch(/upstream is missing/);
+  expect((await sendMail(postern.ports.smtp, message())).reply).toMatch(/^250.*queued as/);
+  expect(postern.maildir()).toEqual([]);
+});
+
 it('will not start with the whole Internet as a trusted peer', async () => {
   const site = await createSite({ smtp: { trustedPeers: '0.0.0.0/0' } });
   await expect(serveSite(site)).rejects.toThrow(/trustedPeers.*your own servers/);
