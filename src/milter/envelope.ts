@@ -1,6 +1,7 @@
 // Reads the packets that describe the client and the envelope.
 import { isIP } from 'node:net';
 import type { Client } from '../mail/envelope.ts';
+import { plainSpelling } from '../mail/spelling.ts';
 import { plainAddress } from '../runtime/networks.ts';
 import { decodeStrings, type Packet, ProtocolError } from './codec.ts';
 
@@ -25,10 +26,10 @@ export function readClient(packet: Packet): Client | undefined {
   };
 }
 
-/** Postfix passes on what the client wrote, which may lack the brackets or begin with a source route. */
+/** Postfix passes on what the client wrote, which may lack the brackets. */
 export function addressOf(spelling: string): string {
   const path = /^<(.*)>$/s.exec(spelling)?.[1] ?? spelling;
-  return asUtf8(path.trim().replace(/^@[^:"]*:/, ''));
+  return plainSpelling(asUtf8(path).trim());
 }
 
 /** The packet holds the letter of the step that it belongs to, then names and values in turn. */

@@ -2,6 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import type { Client, Envelope } from '../mail/envelope.ts';
+import { plainSpelling } from '../mail/spelling.ts';
 import { plainAddress } from '../runtime/networks.ts';
 
 /** Node joins repeated headers with commas, and a quoted local part may hold one. */
@@ -12,13 +13,13 @@ export function headerOf({ headers }: IncomingMessage, name: string): string | u
   return value ? Buffer.from(value, 'latin1').toString() : undefined;
 }
 
-function withoutBrackets(address: string): string {
-  return address.trim().replace(/^<(.*)>$/, '$1');
+function addressOf(path: string): string {
+  return plainSpelling(path.trim().replace(/^<(.*)>$/, '$1'));
 }
 
 export function recipientsOf(request: IncomingMessage): string[] {
   const listed = headerOf(request, 'rcpt') ?? headerOf(request, 'deliver-to');
-  return listed?.match(LISTED_ADDRESS)?.map(withoutBrackets).filter(Boolean) ?? [];
+  return listed?.match(LISTED_ADDRESS)?.map(addressOf).filter(Boolean) ?? [];
 }
 
 function clientOf(request: IncomingMessage): Client | undefined {
@@ -35,7 +36,7 @@ function clientOf(request: IncomingMessage): Client | undefined {
 
 export function envelopeOf(request: IncomingMessage): Envelope {
   return {
-    sender: withoutBrackets(headerOf(request, 'from') ?? ''),
+    sender: addressOf(headerOf(request, 'from') ?? ''),
     recipients: recipientsOf(request),
     client: clientOf(request),
     user: headerOf(request, 'user'),

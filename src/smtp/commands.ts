@@ -4,6 +4,7 @@ import { isIP } from 'node:net';
 import { isHostName, type Origin } from '../delivery/identity.ts';
 import { type Reply, reply } from '../delivery/reply.ts';
 import { keywordOf, PARAMETERS, type Path } from '../delivery/upstream.ts';
+import { plainSpelling } from '../mail/spelling.ts';
 import { plainAddress } from '../runtime/networks.ts';
 
 /** Like Postfix, this also takes a space after the colon and an address without its brackets. */
@@ -30,7 +31,7 @@ export function declaredSize({ parameters }: Path): number {
 /** The address as text. RFC 6531 makes it UTF-8, but Postfix also lets other bytes through. */
 export function addressOf({ address }: Path): string {
   const bytes = Buffer.from(address, 'latin1');
-  return isUtf8(bytes) ? bytes.toString() : address;
+  return plainSpelling(isUtf8(bytes) ? bytes.toString() : address);
 }
 
 /** What an XCLIENT or XFORWARD command says of the client, or undefined if it is malformed. */

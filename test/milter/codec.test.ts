@@ -95,6 +95,7 @@ describe('the milter codec', () => {
     ['<>', ''],
     ['a@example.org', 'a@example.org'],
     ['<@relay.example:a@example.org>', 'a@example.org'],
+    ['<"a"(b)@example.org>', 'a@example.org'],
     ['<"a>b"@example.org>', '"a>b"@example.org'],
     ['<j\xc3\xbc@example.org>', 'jü@example.org'],
   ])('reads the address %j', (spelling, address) => {

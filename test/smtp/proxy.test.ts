@@ -184,6 +184,13 @@ describe('verdicts', () => {
     expect((await decisionsFor(reply))[0].recipients[index].action).toBe('quarantine');
   });
 
+  it("applies a recipient's policy however the address is written", async () => {
+    const to = ['"picky"@example.test', 'a(b)@example.test', 'picky@example.test(x)'];
+    await sendMail(port, message({ subject: 'Respelt' }), { to });
+    expect(upstream.messages).toMatchObject([{ recipients: ['a(b)@example.test'] }]);
+    expect(await heldWith('Respelt')).toMatchObject([{ recipients: ['picky@example.test'] }]);
+  });
+
   it('defers everything if the replay is refused, and holds one copy across the retry', async () => {
     const raw = message({ subject: 'Retried' });
     const to = ['a@example.test', 'picky@example.test'];
