@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
 import type { Config } from '../config/schema.ts';
+import { encodeAddress, needsSmtpUtf8 } from '../mail/address-bytes.ts';
 import type { Envelope } from '../mail/envelope.ts';
 import { writeToMaildir } from './maildir.ts';
 import { formatReply, isPositive, queueIdOf } from './reply.ts';
@@ -34,7 +35,7 @@ export async function sendMessage(config: Config, envelope: Envelope, pieces: Bu
 
 async function transact(upstream: Upstream, { sender, recipients }: Envelope, pieces: Buffer[]): Promise<Sent> {
   const parameters = pieces.every((piece) => isAscii(piece)) ? [] : ['BODY=8BITMIME'];
-  if (!isAscii(Buffer.from(sender + recipients.join('')))) parameters.push('SMTPUTF8');
+  if ([sender, ...recipients].some(needsSmtpUtf8)) parameters.push('SMTPUTF8');
   const begun = await upstream.mail(pathOf(sender, parameters));
   if (!isPositive(begun)) throw new Error(formatReply(begun));
 
@@ -52,5 +53,5 @@ async function transact(upstream: Upstream, { sender, recipients }: Envelope, pi
 }
 
 function pathOf(address: string, parameters: string[] = []): Path {
-  return { address: Buffer.from(address).toString('latin1'), parameters };
+  return { address: encodeAddress(address), parameters };
 }

@@ -6,7 +6,7 @@ const DOT_ATOM = /^[^"\\()<>[\]:;,@ \t.]+(?:\.[^"\\()<>[\]:;,@ \t.]+)*$/;
 export function plainSpelling(written: string): string {
   if (!HAS_SYNTAX.test(written)) return written;
   const text = withoutSyntax(written);
-  if (text === '') return written;
+  if (text === '') return written.trim();
   const at = text.lastIndexOf('@');
   const [local, domain] = at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at)];
   return DOT_ATOM.test(local) ? text : `"${local.replace(/["\\]/g, '\\$&')}"${domain}`;

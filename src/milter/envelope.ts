@@ -1,5 +1,6 @@
 // Reads the packets that describe the client and the envelope.
 import { isIP } from 'node:net';
+import { decodeAddress } from '../mail/address-bytes.ts';
 import type { Client } from '../mail/envelope.ts';
 import { plainSpelling } from '../mail/spelling.ts';
 import { plainAddress } from '../runtime/networks.ts';
@@ -29,7 +30,7 @@ export function readClient(packet: Packet): Client | undefined {
 /** Postfix passes on what the client wrote, which may lack the brackets. */
 export function addressOf(spelling: string): string {
   const path = /^<(.*)>$/s.exec(spelling)?.[1] ?? spelling;
-  return plainSpelling(asUtf8(path).trim());
+  return plainSpelling(decodeAddress(path));
 }
 
 /** The packet holds the letter of the step that it belongs to, then names and values in turn. */

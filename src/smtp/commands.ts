@@ -1,9 +1,9 @@
 // The arguments of MAIL, RCPT, XCLIENT and XFORWARD. Lines are Latin-1, so addresses reach Postfix as they were written.
-import { isUtf8 } from 'node:buffer';
 import { isIP } from 'node:net';
 import { isHostName, type Origin } from '../delivery/identity.ts';
 import { type Reply, reply } from '../delivery/reply.ts';
 import { keywordOf, PARAMETERS, type Path } from '../delivery/upstream.ts';
+import { decodeAddress } from '../mail/address-bytes.ts';
 import { plainSpelling } from '../mail/spelling.ts';
 import { plainAddress } from '../runtime/networks.ts';
 
@@ -28,10 +28,8 @@ export function declaredSize({ parameters }: Path): number {
   return Number(parameters.find((parameter) => keywordOf(parameter) === 'SIZE')?.slice('SIZE='.length)) || 0;
 }
 
-/** The address as text. RFC 6531 makes it UTF-8, but Postfix also lets other bytes through. */
 export function addressOf({ address }: Path): string {
-  const bytes = Buffer.from(address, 'latin1');
-  return plainSpelling(isUtf8(bytes) ? bytes.toString() : address);
+  return plainSpelling(decodeAddress(address));
 }
 
 /** What an XCLIENT or XFORWARD command says of the client, or undefined if it is malformed. */

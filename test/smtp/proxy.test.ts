@@ -309,6 +309,18 @@ describe('when Postfix says no', () => {
 });
 
 describe('release', () => {
+  it.each([
+    ['Latin-1', 'j\xfc@example.org', ''],
+    ['UTF-8', latin1('jü@example.org'), ' SMTPUTF8'],
+  ])('keeps the bytes of a %s envelope', async (_name, address, parameter) => {
+    const { reply } = await sendMail(port, message({ body: GTUBE }), { from: address, to: address });
+    expect((await postern.run('quarantine', 'release', idOf(reply))).code).toBe(0);
+    expect(upstream.messages[0].commands.slice(-3, -1)).toEqual([
+      `MAIL FROM:<${address}>${parameter}`,
+      `RCPT TO:<${address}>`,
+    ]);
+  });
+
   it('keeps the message after a 452, then sends it once and intact', async () => {
     const raw = Buffer.concat([AWKWARD, Buffer.from(`${GTUBE}\r\n`)]);
     const { reply } = await sendMail(port, raw, { from: '', to: 'user+tag@example.test', localAddress: '127.0.0.2' });
