@@ -87,6 +87,7 @@ describeOnBothEngines('searching', (newSettings) => {
     const twoAtATime = (search) => searchDecisions(store, search, 2);
     expect(await twoAtATime({ text: '###', limit: 1 })).toEqual({ items: [], next: expect.any(String) });
     expect(await paged(twoAtATime, { text: '@' })).toEqual([3, 2, 1, 0]);
+    expect(await paged(twoAtATime, { text: '@', since: 2000, until: 4000 })).toEqual([2, 1]);
     expect(await paged(twoAtATime, { text: '$$$' })).toEqual([3]);
     expect(await paged(twoAtATime, { text: 'to:+' })).toEqual([1]);
     expect(await paged(decided, { text: 'example', until: 4000 })).toEqual([2, 1, 0]);

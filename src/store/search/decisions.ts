@@ -38,13 +38,13 @@ export async function searchDecisions(
   const [lastTime, lastSeq] = after === undefined ? [] : parseCursor(after, 'whole', 'whole').map(Number);
   let query = all;
   let edge: { time: number; seq: number } | undefined;
-  if (since !== undefined) query = query.where('time', '>=', since);
-  if (until !== undefined) query = query.where('time', '<', until);
+  const sinceStart = (rows: typeof all): typeof all => (since === undefined ? rows : rows.where('time', '>=', since));
+  const untilEnd = (rows: typeof all): typeof all => (until === undefined ? rows : rows.where('time', '<', until));
 
   if (engine === 'sqlite' && phrases.length > 0) {
     // Only in the order of its rows can FTS5 stop after one page.
     const row = sql<number>`words.rowid`;
-    query = query
+    query = sinceStart(untilEnd(query))
       .innerJoin(sql`decisions_words(${sqliteQueryOf(phrases, action)})`.as('words'), (join) =>
         join.on(sql<boolean>`seq = +${row}`),
       )
@@ -56,17 +56,18 @@ export async function searchDecisions(
   } else {
     if (phrases.length > 0) query = query.where(postgresMatch('decisions', phrases));
     if (action) query = query.where('action', '=', action);
+    // Each end gets one bound: of two, SQLite may walk the index from the looser.
     if (lastSeq !== undefined) query = query.where(sql<boolean>`(time, seq) < (${lastTime}, ${lastSeq})`);
+    else query = untilEnd(query);
     query = query.orderBy('time', 'desc').orderBy('seq', 'desc');
     if (terms.length > 0 && phrases.length === 0) {
-      edge = await query
-        .clearSelect()
-        .select(['time', 'seq'])
+      const places = sinceStart(query).clearSelect().select(['time', 'seq']);
+      edge = await places
         .limit(1)
         .offset(maxScanned - 1)
         .executeTakeFirst();
-      if (edge) query = query.where(sql<boolean>`(time, seq) >= (${edge.time}, ${edge.seq})`);
     }
+    query = edge ? query.where(sql<boolean>`(time, seq) >= (${edge.time}, ${edge.seq})`) : sinceStart(query);
   }
   for (const { text, fields, phrase } of terms) {
     // The JSON around the recipients is full of signs.
