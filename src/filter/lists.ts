@@ -1,9 +1,11 @@
 // Changes to the stored allow and block lists. An `owner` is a recipient's mailbox, or absent for the whole site.
 import type { Config } from '../config/schema.ts';
 import { describeError, UserError } from '../config/user-error.ts';
-import { parsePattern, recipientMailboxOf } from '../mail/address.ts';
+import { parsePattern, patternsOf, recipientMailboxOf } from '../mail/address.ts';
 import { type ListEntry, SITE } from '../store/lists.ts';
 import { audit, type Reviewer } from './audit.ts';
+import { decide } from './decide.ts';
+import { Policies } from './policy.ts';
 import type { Site } from './site.ts';
 
 /** Every node keeps all lists in memory. */
@@ -17,6 +19,15 @@ function patternOf(written: string): string {
   }
 }
 
+/** Whether the sender would be blocked in spite of this allow entry. */
+async function isOverruled({ config, store }: Site, owner: string | undefined, pattern: string): Promise<boolean> {
+  const above = owner ? await store.lists.entries(SITE) : [];
+  const policies = new Policies(config, [...above, { owner: owner ?? SITE, pattern, list: 'allow', time: 0 }]);
+  const patterns = patternsOf(pattern.includes('@') ? pattern : `@${pattern}`);
+  const policy = owner ? policies.of(owner) : policies.general;
+  return decide(0, { claimed: patterns, proven: patterns }, policy).list === 'block';
+}
+
 /** Resolves to the pattern as it is stored. */
 export async function addToList(
   site: Site,
@@ -26,6 +37,10 @@ export async function addToList(
   written: string,
 ): Promise<string> {
   const pattern = patternOf(written);
+  if (list === 'allow' && (await isOverruled(site, owner, pattern))) {
+    const blocker = owner ? 'the administrator' : 'the configuration file';
+    throw new UserError(`${blocker} blocks ${pattern}, so allowing it would have no effect`);
+  }
   const others = owner ? (await site.store.lists.entries(owner)).filter((entry) => entry.pattern !== pattern) : [];
   if (others.length >= MAX_OWN_ENTRIES) {
     throw new UserError(`one recipient's lists hold up to ${MAX_OWN_ENTRIES} entries; remove some first`);

@@ -27,7 +27,7 @@ describeOnBothEngines('the API', (newSettings) => {
   let admin: ReturnType<typeof apiClient>;
   let ann: ReturnType<typeof apiClient>;
   beforeAll(async () => {
-    site = await startPostern({ http: {}, plusAddressing: true, ...(await newSettings()) });
+    site = await startPostern({ http: {}, plusAddressing: true, block: 'bad.example.org', ...(await newSettings()) });
     [admin, ann] = await Promise.all([adminClient(site), recipientClient(site, 'Ann@example.test')]);
   });
   afterAll(() => site?.stop());
@@ -95,6 +95,15 @@ describeOnBothEngines('the API', (newSettings) => {
     ]);
     expect((await admin.get(`audit?q=${id}`)).items).toMatchObject([{ actor: 'ann@example.test', action: 'release' }]);
     expect((await admin.get('overview?days=1')).periods.map((period) => period.reportedHam)).toContain(1);
+  });
+
+  it('refuses an allow entry that a block entry would overrule', async () => {
+    const allow = async (client, pattern) => (await client.call('POST', 'lists', { list: 'allow', pattern })).json();
+    expect((await allow(admin, 'bad.example.org')).error).toContain('the configuration file blocks');
+    expect(await allow(admin, 'good@bad.example.org')).toEqual({ pattern: 'good@bad.example.org' });
+    await admin.post('lists', { list: 'block', pattern: 'stored.example.org' });
+    expect((await allow(ann, 'a@news.stored.example.org')).error).toContain('the administrator blocks');
+    expect(await allow(admin, 'stored.example.org')).toEqual({ pattern: 'stored.example.org' });
   });
 
   it('says what is wrong with a request', async () => {
