@@ -61,7 +61,7 @@ async function examplesOf(entries: Entry[]): Promise<Example[]> {
     const boost = Math.max(1 / MAX_LANGUAGE_BOOST, Math.min(MAX_LANGUAGE_BOOST, balance));
     const weight = share * FAMILIES[family].experts * boost;
     const blendWeight = (FAMILIES[family].blend * share * (isSpam ? SPAM_TO_HAM : 1)) / familyMass(item);
-    const example = { message, isSpam, origin, strata: [family, language], weight, blendWeight };
+    const example = { message, isSpam, origin, strata: [family, language], weight, blendWeight, hasExcerpts: true };
     // Mail without headers is HTML when it is ham and text when it is spam, so such ham also stands in as text.
     if (message.header('from') === undefined && message.textParts.some((part) => part.html)) {
       example.blendWeight /= 2;

@@ -95,7 +95,7 @@ const spamassassin: System = async (trials) => {
   for (const { training, cases } of withoutFolds(trials)) {
     const server = await startSpamAssassin(pathsOf(training, false), pathsOf(training, true));
     try {
-      for (const each of cases) results.push({ ...each, score: server.score(each.path) });
+      for (const each of cases) results.push({ ...each, score: await server.score(each.raw) });
     } finally {
       await server.stop();
     }

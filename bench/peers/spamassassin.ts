@@ -1,12 +1,23 @@
 // Debian's SpamAssassin on loopback, with its stock rules and Bayes, and no network tests.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { freePort, scratchFolder, until } from '../../test/support/scratch.ts';
 
 export interface SpamAssassin {
-  score(file: string): number;
+  score(raw: Buffer): Promise<number>;
   stop(): Promise<void>;
+}
+
+async function askSpamd(port: number, raw: Buffer): Promise<number> {
+  const socket = connect(port, '127.0.0.1');
+  socket.write(`CHECK SPAMC/1.5\r\nContent-length: ${raw.length}\r\n\r\n`);
+  socket.end(raw);
+  const reply = await text(socket);
+  const score = /^Spam: \w+ ; (\S+)/m.exec(reply)?.[1];
+  if (!score) throw new Error(`spamd answered: ${reply}`);
+  return Number(score);
 }
 
 export async function startSpamAssassin(hamFiles: string[], spamFiles: string[]): Promise<SpamAssassin> {
@@ -23,7 +34,7 @@ export async function startSpamAssassin(hamFiles: string[], spamFiles: string[])
       input: `${files.join('\n')}\n`,
     });
   execFileSync('chown', ['-R', 'nobody', folder]);
-  const port = String(await freePort());
+  const port = await freePort();
   const flags = [
     '--local',
     '--nouser-config',
@@ -37,11 +48,12 @@ export async function startSpamAssassin(hamFiles: string[], spamFiles: string[])
     'null',
   ];
   const child = spawn('spamd', [...flags, ...settings], { stdio: 'ignore' });
-  const ask = (input: Buffer): string =>
-    execFileSync('spamc', ['-d', '127.0.0.1', '-p', port, '-x', '-s', '30000000', '-R'], { input, encoding: 'utf8' });
-  await until(() => ask(Buffer.from('Subject: a\n\nb\n')), 120_000);
+  await until(() => askSpamd(port, Buffer.from('Subject: a\n\nb\n')).then(() => true), 120_000).catch((error) => {
+    child.kill();
+    throw error;
+  });
   return {
-    score: (file) => Number.parseFloat(ask(readFileSync(file))),
+    score: (raw) => askSpamd(port, raw),
     async stop(): Promise<void> {
       if (child.kill()) await once(child, 'exit');
     },

@@ -26,8 +26,6 @@ export interface Part {
   isAttachment: boolean;
   /** One of several forms of the same text. */
   isAlternative: boolean;
-  /** Inside an attached message, such as the one that a bounce returns. */
-  isEnclosed: boolean;
   body: Buffer;
 }
 
@@ -40,7 +38,7 @@ export interface Structure {
 
 type Node = InstanceType<typeof MimeNode>;
 
-function plainPart(body: Buffer, isEnclosed: boolean): Part {
+function plainPart(body: Buffer): Part {
   return {
     type: 'text/plain',
     charset: '',
@@ -48,7 +46,6 @@ function plainPart(body: Buffer, isEnclosed: boolean): Part {
     filename: '',
     isAttachment: false,
     isAlternative: false,
-    isEnclosed,
     body,
   };
 }
@@ -104,7 +101,7 @@ class PartCollector {
   private readonly triedBoundaries = new Set<string>();
 
   async addMessage({ head, fields, strayLines, body }: Sections, depth: number): Promise<void> {
-    if (strayLines.length > 0) this.structure.parts.push(plainPart(joined(strayLines), depth > 0));
+    if (strayLines.length > 0) this.structure.parts.push(plainPart(joined(strayLines)));
     const mimeFields = fields.filter((field) => MIME_HEADERS.includes(field.name));
     if (mimeFields.length > MAX_MIME_FIELDS || mimeFields.some(({ start, end }) => end - start > MAX_MIME_FIELD_BYTES))
       this.structure.defects.add('over-limit');
@@ -126,7 +123,7 @@ class PartCollector {
       if (!node.multipart) await this.addLeaf(node, joined(chunks), depth);
       else if (!parents.has(node) && !rest) {
         defects.add('missing-boundary');
-        parts.push(plainPart(joined(chunks), depth > 0));
+        parts.push(plainPart(joined(chunks)));
       }
       for (const boundary of rivalBoundaries(node)) await this.addRival(boundary, body, depth);
     }
@@ -157,13 +154,12 @@ class PartCollector {
     const isAttachment = node.disposition === 'attachment';
     const charset = node.charset || '';
     const isAlternative = node.parentNode !== false && node.parentNode.multipart === 'alternative';
-    const isEnclosed = depth > 0;
-    this.structure.parts.push({ type, charset, encoding, filename, isAttachment, isAlternative, isEnclosed, body });
+    this.structure.parts.push({ type, charset, encoding, filename, isAttachment, isAlternative, body });
   }
 
   private addUnsplit(bytes: Buffer): void {
     this.structure.defects.add('over-limit');
-    this.structure.parts.push(plainPart(bytes, false));
+    this.structure.parts.push(plainPart(bytes));
   }
 }
 
@@ -181,7 +177,7 @@ export async function structureOf(sections: Sections): Promise<Structure> {
     await collector.addMessage(sections, 0);
   } catch {
     collector.structure.defects.add('over-limit');
-    collector.structure.parts.push(plainPart(sections.body, false));
+    collector.structure.parts.push(plainPart(sections.body));
   }
   return collector.structure;
 }

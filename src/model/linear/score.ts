@@ -15,6 +15,7 @@ const MIN_SHOWN_WEIGHT = 0.05;
 /** In log-odds. A passage counts only when it is likely spam, and is not looked for in what is plainly spam. */
 const LIKELY_SPAM = 1.5;
 const PLAINLY_SPAM = 5;
+const USUAL_WORDING_WEIGHT = 3.3;
 
 const LIKENESS: Record<Expert, string> = {
   wording: 'The wording is like that of',
@@ -71,12 +72,21 @@ function weigh({ facts, findings, groups }: Evidence, weights: Int8Array, { blen
   return { logOdds: reasons.reduce((sum, { weight }) => sum + weight, 0), reasons };
 }
 
+/**
+ * A model of one uniform corpus trusts the wording far more than the shipped one does. That trust was measured on whole
+ * messages, and does not carry over to a passage that was picked for being the worst.
+ */
+function cautionOf({ blend }: LinearSettings): number {
+  return Math.max(1, blend[inputName('wording', 1)]! / USUAL_WORDING_WEIGHT) ** 2;
+}
+
 export function scoreLinear(message: ParsedMessage, weights: Int8Array, settings: LinearSettings): ContentScore {
   const evidence = examine(message);
   const score = weigh(evidence, weights, settings);
   const passage = score.logOdds < PLAINLY_SPAM ? worstPassage(evidence, weights) : undefined;
   if (passage) {
-    const alone = weigh(examinePassage(message, passage.text), weights, settings).logOdds - passage.discount;
+    const alone =
+      weigh(examinePassage(message, passage.text), weights, settings).logOdds - passage.discount * cautionOf(settings);
     if (alone > Math.max(LIKELY_SPAM, score.logOdds)) {
       const sentence = 'One passage reads like spam, whatever surrounds it.';
       score.reasons.push(withWords('buried-passage', sentence, alone - score.logOdds, [passage.text]));

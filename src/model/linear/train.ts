@@ -32,6 +32,8 @@ export interface Example extends Sample {
   /** How much it counts for the experts, and for the blend. The default is 1. */
   weight?: number;
   blendWeight?: number;
+  /** Also learn from parts of its text. That helps on mail from elsewhere, and costs a little on mail of the same kind. */
+  hasExcerpts?: boolean;
 }
 
 interface Prepared extends Omit<Row, 'indices'> {
@@ -39,25 +41,29 @@ interface Prepared extends Omit<Row, 'indices'> {
   signals: [id: string, strength: number][];
   origin: string;
   blendWeight: number;
+  hasExcerpts: boolean;
 }
 
 function prepare(examples: Example[], report: ReportProgress): Prepared[] {
   const strataNumbers = new Map<string, number>();
   const numberOf = (name: string): number =>
     strataNumbers.get(name) ?? strataNumbers.set(name, strataNumbers.size).size - 1;
-  return examples.map(({ message, isSpam, origin, strata = [''], weight = 1, blendWeight = 1 }, i) => {
-    report('Finding features', i + 1, examples.length);
-    const { groups, findings, facts } = examine(message);
-    return {
-      groups,
-      signals: findings.map(({ id, strength }) => [id, strength]),
-      origin: origin ?? facts.excerpt.slice(0, 200),
-      strata: strata.map(numberOf),
-      isSpam,
-      weight,
-      blendWeight,
-    };
-  });
+  return examples.map(
+    ({ message, isSpam, origin, strata = [''], weight = 1, blendWeight = 1, hasExcerpts = false }, i) => {
+      report('Finding features', i + 1, examples.length);
+      const { groups, findings, facts } = examine(message);
+      return {
+        groups,
+        signals: findings.map(({ id, strength }) => [id, strength]),
+        origin: origin ?? facts.excerpt.slice(0, 200),
+        strata: strata.map(numberOf),
+        isSpam,
+        weight,
+        blendWeight,
+        hasExcerpts,
+      };
+    },
+  );
 }
 
 /** The fold of each origin. The largest go first, each to the fold that has least of its class. */
@@ -76,9 +82,9 @@ export function dealFolds(members: { origin: string; isSpam: boolean }[], folds:
 }
 
 /** A text that is learned only whole is known by its footer or signature. Its excerpts must be told by their words. */
-function withExcerpts(row: Row): Row[] {
+function withExcerpts(row: Row & Prepared): Row[] {
   const spare = row.indices.length - EXCERPT_FEATURES;
-  if (spare < EXCERPT_FEATURES / 2) return [row];
+  if (!row.hasExcerpts || spare < EXCERPT_FEATURES / 2) return [row];
   const starts = Array.from({ length: EXCERPTS }, (_, i) => Math.floor((spare * (i + 0.5)) / EXCERPTS));
   return [
     row,

@@ -4,7 +4,7 @@ export const SEPARATOR = 1;
 /** Takes no room on the page. */
 export const INVISIBLE = 2;
 /** An accent, a soft hyphen or an apostrophe: skipped, and no disguise. */
-export const SILENT = 3;
+const SILENT = 3;
 /** A token by itself: a sign, an emoji, or a character of a script without spaces. */
 export const SINGLE = 4;
 // The kinds that words are made of are bits, so that a word can collect them.
