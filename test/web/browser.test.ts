@@ -32,10 +32,12 @@ describeWith([...BROWSER, ...POSTFIX], 'the review page in Chromium', () => {
   const press = (name, on = page) => on.getByRole('button', { name, exact: true }).last().click();
   const preview = () => page.frameLocator('iframe').locator('body');
   const soon = (read) => expect.poll(read, { timeout: 20_000 });
-  async function visit(route) {
-    await page.goto('about:blank');
-    await page.goto(`${pageUrl(site)}#/${route}`);
-  }
+  /** Builds the view afresh, even if it is the one on show, without the cost of loading the page. */
+  const visit = (route) =>
+    page.evaluate((hash) => {
+      history.pushState(null, '', hash);
+      dispatchEvent(new Event('hashchange'));
+    }, `#/${route}`);
 
   it('shows nothing without a login, takes a link once, and logs out', async () => {
     await page.getByText('Nothing is held').waitFor();
@@ -78,10 +80,18 @@ describeWith([...BROWSER, ...POSTFIX], 'the review page in Chromium', () => {
     expect((await site.held()).map(({ subject }) => subject)).toEqual(['Garden party']);
 
     await visit(`history?q=${id}`);
+    await page.reload();
     await page.getByText('It was held, and then released.').waitFor();
     const queueId = /Released by ada.*queued as (\w+)/.exec(await page.locator('.facts').innerText())[1];
     expect(postfix.log()).toContain(queueId);
     expect(page.problems).toEqual([]);
+  });
+
+  it('goes on past an empty page of a search', async () => {
+    const empty = { items: [], next: `${Date.now() + 60_000}_0` };
+    await page.route('**/api/decisions?*', (route) => route.fulfill({ json: empty }), { times: 1 });
+    await visit('history?q=@');
+    await soon(subjects).toEqual(['Quarterly figures', 'Garden party']);
   });
 
   it('acts on a selection by keyboard, and asks first', async () => {
