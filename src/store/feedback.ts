@@ -57,6 +57,7 @@ export class Feedback {
   private readonly db: Database;
   private readonly reader: Database;
   private readonly changes: Changes;
+  private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor({ db, reader, changes }: { db: Database; reader: Database; changes: Changes }) {
     this.db = db;
@@ -67,7 +68,7 @@ export class Feedback {
   async record(items: NewFeedback[]): Promise<FeedbackOutcome[]> {
     const outcomes: FeedbackOutcome[] = [];
     for (const batch of chunksOf(items, BATCH_SIZE))
-      outcomes.push(...(await this.changes.write('learning', (db, revision) => put(db, revision, batch))));
+      outcomes.push(...(await this.write((db, revision) => put(db, revision, batch))));
     return outcomes;
   }
 
@@ -168,13 +169,20 @@ export class Feedback {
     return digests.flatMap((digest) => copies.get(digest) ?? []);
   }
 
+  /** Writers take turns in any case. Waiting here, they leave the pool's connections to mail. */
+  private write<T>(change: (db: Database, revision: number) => Promise<T>): Promise<T> {
+    const turn = this.lastWrite.then(() => this.changes.write('learning', change));
+    this.lastWrite = turn.catch(() => {});
+    return turn;
+  }
+
   private async changeEach(
     ids: number[],
     change: (db: Database, revision: number, rows: Row[]) => Promise<number>,
   ): Promise<number> {
     let count = 0;
     for (const batch of chunksOf(ids, BATCH_SIZE)) {
-      count += await this.changes.write('learning', async (db, revision) => {
+      count += await this.write(async (db, revision) => {
         const query = db.selectFrom('feedback').selectAll().where('seq', 'in', batch).where('label', 'is not', null);
         return change(db, revision, await query.orderBy('revision').execute());
       });

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createExaminer } from '../../src/filter/examiner.ts';
 import { Learning } from '../../src/filter/learning/learning.ts';
@@ -75,6 +76,20 @@ describeOnBothEngines('feedback', (newSettings) => {
     expect(await second.learning.feedback.list()).toHaveLength(40);
     await until(async () => (await second.weightOf(mailOf('spam', 99), 'site-learning')) > 0);
     expect(await second.scan(mailOf('ham', 3))).toEqual(await first.scan(mailOf('ham', 3)));
+  });
+
+  it('leaves connections for mail while many lessons wait for another node', async () => {
+    const settings = await newSettings();
+    const { store, learning } = await openNode(settings);
+    const other = await openNode(settings);
+    const items = await learning.read(lessons('spam', range(0, 8)));
+    let recording: Promise<unknown>;
+    await other.store.changes.write('learning', async () => {
+      recording = Promise.all(items.map((item) => learning.feedback.record([item])));
+      await setImmediate();
+      expect(await store.quarantine.count()).toBe(0);
+    });
+    expect(await recording).toEqual(Array(8).fill(['new']));
   });
 
   it('trusts a correspondent only when authenticated, and not after an automatic reply', async () => {
