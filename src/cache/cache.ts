@@ -9,7 +9,7 @@ export interface Cache {
   close(): void;
 }
 
-const MAX_CHARACTERS = 6 << 20;
+const MAX_CHARACTERS = 4 << 20;
 
 export async function openCache(config: Config, log: Log): Promise<Cache | undefined> {
   const ttlMs = Math.ceil(config.cache.ttlSeconds * 1000);

@@ -57,7 +57,8 @@ export class ExaminerPool implements Examiner {
 
   private threadOf(lane: Lane): Thread<Examiner> {
     if (!lane.thread?.isAlive) {
-      lane.thread = new Thread('filter/examiner-thread.js', this.setup, THREAD_LIMITS);
+      const data = { setup: this.setup, isForLargeMail: lane === this.largeLane };
+      lane.thread = new Thread('filter/examiner-thread.js', data, THREAD_LIMITS);
       lane.hasProgressed = true;
       if (this.site) lane.thread.call('useSite', this.site).catch(() => {});
     }

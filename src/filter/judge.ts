@@ -62,9 +62,8 @@ export async function judge(service: Service, pipeline: Pipeline, arrival: Arriv
   const heldFor = envelope.recipients.filter((_, index) => !observed && actions[index] === 'quarantine');
   if (heldFor.length > 0) decision.heldId = await hold(service, arrival, decision, scan, heldFor);
 
-  // One recipient's lists are not for the others to see, so the header has only the scan's reasons.
   const outcome = observed ? `action=deliver observed=${mildest(actions)}` : `action=${action}`;
-  const status = { id, probability, reasons: scan.reasons, isTagged: action === 'tag', outcome };
+  const status = { id, probability, reasons, isTagged: action === 'tag', outcome };
   const edits = isDelivered(action) ? planEdits(raw, config, scan.ownAuthentication, status) : { add: [], remove: [] };
   const seconds = (performance.now() - startedAt) / 1000;
 

@@ -4,7 +4,7 @@ import type { Authentication } from '../mail/authentication.ts';
 import { type HeaderEdits, safeHeader } from '../mail/edits.ts';
 import type { Client } from '../mail/envelope.ts';
 import { fieldValue, type HeaderField, splitHeaders } from '../mail/headers.ts';
-import type { Reason } from '../mail/reason.ts';
+import { isForRecipients, type Reason } from '../mail/reason.ts';
 import { authservIdOf, formatAuthenticationResults } from '../sender/authentication-header.ts';
 
 type Header = HeaderEdits['add'][number];
@@ -26,7 +26,10 @@ export function formatProbability(probability: number): string {
 }
 
 export function statusHeader({ id, probability, reasons, isTagged, outcome }: Status): Header {
-  const evidence = reasons.slice(0, MAX_REASONS_SHOWN).map((reason) => `${reason.id}(${reason.weight.toFixed(1)})`);
+  const evidence = reasons
+    .filter(isForRecipients)
+    .slice(0, MAX_REASONS_SHOWN)
+    .map((reason) => `${reason.id}(${reason.weight.toFixed(1)})`);
   const verdict = `${isTagged ? 'Yes' : 'No'}, probability=${formatProbability(probability)} id=${id} ${outcome}`;
   return safeHeader('X-Spam-Status', evidence.length > 0 ? `${verdict} reasons=${evidence.join(', ')}` : verdict);
 }

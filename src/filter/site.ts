@@ -1,6 +1,7 @@
 import type { Config } from '../config/schema.ts';
 import { type ModelFiles, readModelFiles } from '../model/files.ts';
 import { createLog, type Log } from '../runtime/log.ts';
+import { hasStore } from '../store/location.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { Learning } from './learning/learning.ts';
 
@@ -16,6 +17,8 @@ export interface Site {
 /** Opens the site for the length of one command. */
 export async function withSite<T>(config: Config, work: (site: Site) => Promise<T>, model?: ModelFiles): Promise<T> {
   const log = createLog('warn');
+  // With the wrong --config, an empty quarantine would look like good news.
+  if (!hasStore(config)) console.error(`Starting a new database in ${config.stateDir}.`);
   const store = await openStore(config, log);
   try {
     const learning = new Learning(config, model ?? readModelFiles(config.model), store, log);

@@ -22,21 +22,36 @@ const OTHER_FORMATS: [RegExp, string][] = [
   [/^(?:\xff\xfe|\xfe\xff)/, 'is UTF-16 text. Save it as UTF-8, or export the message again'],
 ];
 
-/** Every message under the PATHs of a command line, in a stable order. A PATH that holds none is an error. */
-export async function* readMessages(paths: string[]): AsyncGenerator<StoredMessage> {
+function stop(fault: UserError): never {
+  throw fault;
+}
+
+/**
+ * Every message under the PATHs of a command line, in a stable order. A file that cannot be read, or a PATH that holds
+ * no message, goes to `onFault`.
+ */
+export async function* readMessages(
+  paths: string[],
+  onFault: (fault: UserError) => void = stop,
+): AsyncGenerator<StoredMessage> {
   // Listing comes first, so that a misspelt last PATH is reported before the work on the others.
   const listings = paths.map((path) => ({ path, files: path === '-' ? [{ path }] : findMailFiles(path) }));
   for (const { path, files } of listings) {
     let isEmpty = true;
     for (const file of files) {
-      for await (const message of readMailFile(file)) {
+      try {
+        for await (const message of readMailFile(file)) {
+          isEmpty = false;
+          yield message;
+        }
+      } catch (fault) {
         isEmpty = false;
-        yield message;
+        onFault(fault as UserError);
       }
     }
     // An empty Maildir is ordinary, such as a Junk folder that is learned from every night.
     if (isEmpty && !isMaildir(path))
-      throw new UserError(`${path === '-' ? 'Standard input' : path} holds no messages.`);
+      onFault(new UserError(`${path === '-' ? 'Standard input' : path} holds no messages.`));
   }
 }
 

@@ -9,3 +9,8 @@ export interface Reason {
   /** Words of the message that this reason rests on, for marking in a preview. */
   words?: string[];
 }
+
+/** The others say what someone else at the site has listed or written. */
+export function isForRecipients({ id }: Reason): boolean {
+  return id !== 'allow-list' && id !== 'block-list' && id !== 'correspondent';
+}

@@ -63,7 +63,7 @@ export class Changes {
 
   /** Resolves once the followers have every change made on this machine. It never fails. */
   catchUp(): Promise<void> | undefined {
-    const stamp = statSync(this.stampFile, { throwIfNoEntry: false })?.size ?? 0;
+    const stamp = this.readStamp();
     if (stamp !== this.seenStamp) {
       this.seenStamp = stamp;
       const awaited = within(MAX_WAIT_MS, this.refresh()).then(() => {
@@ -84,6 +84,15 @@ export class Changes {
     this.isStopped = true;
     clearTimeout(this.pollTimer);
     await within(MAX_WAIT_MS, this.lastRefresh);
+  }
+
+  /** Without it, polling still brings every change. */
+  private readStamp(): number {
+    try {
+      return statSync(this.stampFile, { throwIfNoEntry: false })?.size ?? 0;
+    } catch {
+      return 0;
+    }
   }
 
   private schedulePoll(): NodeJS.Timeout {

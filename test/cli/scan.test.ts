@@ -30,6 +30,15 @@ it('scan believes archived results only when asked, and then the allow list appl
   expect([await actionWith(), await actionWith('--trust-auth-results')]).toEqual(['quarantine', 'deliver']);
 });
 
+it('scan names a file that is no mail, and goes on to the next', async () => {
+  const cwd = scratchFolder();
+  const files = { 'a.eml': message(), 'empty.eml': '', 'packed.eml': Buffer.of(0x1f, 0x8b), 'b.eml': message() };
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+  const { code, stdout, stderr } = await runPostern(['scan', '--json', ...Object.keys(files)], { cwd });
+  expect([code, jsonLines(stdout).map(({ source }) => source)]).toEqual([1, ['a.eml', 'b.eml']]);
+  expect(stderr).toMatch(/empty.eml holds no messages.*\n.*packed.eml is compressed/);
+});
+
 it('scan names a path that is missing', async () => {
   const { code, stderr } = await runPostern(['scan', 'nowhere.eml']);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^postern: .*nowhere\.eml.*\n$/)]);

@@ -33,6 +33,12 @@ export function define(command: Command): void {
     .action(scan);
 }
 
+/** One bad file does not keep the others from being scanned. */
+function passOver({ message }: UserError): void {
+  console.error(printable(`postern: ${message}`));
+  process.exitCode = 1;
+}
+
 async function scan(
   paths: string[],
   { config, json, trustAuthResults, recipient, sender, client }: Options,
@@ -42,7 +48,7 @@ async function scan(
   const settings = loadConfig(config);
   await withOfflineScanner(settings, async ({ scanner, policies, scanAll }) => {
     const policy = recipient ? policies.of(recipient) : policies.general;
-    for await (const [{ source }, result] of scanAll(readMessages(paths), {
+    for await (const [{ source }, result] of scanAll(readMessages(paths, passOver), {
       envelope,
       trustTopmostResults: trustAuthResults,
     })) {

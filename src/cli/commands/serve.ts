@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { formatEndpoint } from '../../config/endpoint.ts';
 import { loadConfig } from '../../config/load.ts';
@@ -21,6 +22,8 @@ export function define(command: Command): void {
 
 async function serve(config: Config): Promise<void> {
   checkDoors(config);
+  // On a machine with much memory, V8 lets a heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const log = createLog(config.logLevel);
   const stopSignal = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
   const openDoors = loadDoors(config);

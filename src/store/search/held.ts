@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import { normaliseAddress } from '../../mail/address.ts';
+import { isForRecipients } from '../../mail/reason.ts';
 import { type HeldItem, withRecipients } from '../quarantine.ts';
 import type { Engine } from '../schema/columns.ts';
 import { DOUBT_RANK } from '../schema/review.ts';
@@ -104,11 +105,8 @@ export async function searchHeld(store: Store, search: HeldSearch): Promise<Held
   return { items, count: found.length, next: last && `${last.key}_${last.id}` };
 }
 
-/** These say what other people here have listed, reported or written. */
-const SHARED_REASON = /^(?:allow-list|block-list|correspondent)$/;
-
 /** The item as one recipient may know it. */
 export function asKnownTo(mailbox: string | undefined, item: HeldItem): HeldItem {
   if (mailbox === undefined) return item;
-  return { ...item, reasons: item.reasons.filter(({ id }) => !SHARED_REASON.test(id)) };
+  return { ...item, reasons: item.reasons.filter(isForRecipients) };
 }

@@ -1,0 +1,62 @@
+// What format 1 stored must open whole in every later release. The fixtures are never made again.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect, it, onTestFinished } from 'vitest';
+import { message } from '../support/messages.ts';
+import { createSite } from '../support/postern.ts';
+import { startPostgres } from '../support/postgres.ts';
+import { describeWith } from '../support/programs.ts';
+
+const fixture = (name) => gunzipSync(readFileSync(new URL(`../fixtures/format-1/${name}.gz`, import.meta.url)));
+
+function saved(site, name, content) {
+  mkdirSync(join(site.folder, name, '..'), { recursive: true });
+  writeFileSync(join(site.folder, name), content);
+  return join(site.folder, name);
+}
+
+async function expectWhole(site) {
+  const lesson = message({
+    subject: 'Minutes',
+    body: 'The minutes of our last meeting follow below.',
+    from: 'a@club.example',
+  });
+  const [held, history, lists, audit, [scan]] = await Promise.all([
+    site.held(),
+    site.json('history', 'delivered'),
+    site.json('lists', 'show'),
+    site.json('audit'),
+    site.json('scan', saved(site, 'lesson.eml', lesson)),
+  ]);
+  expect(held).toMatchObject([
+    { sender: '', subject: 'Held café', recipients: ['a+x@example.test', 'b@example.test'] },
+  ]);
+  expect(history).toMatchObject([{ subject: 'Delivered', action: 'deliver' }]);
+  expect([lists, audit]).toMatchObject([[{ list: 'block', pattern: 'noise.example' }], [{ action: 'block' }]]);
+  expect(scan.probability).toBeGreaterThan(0.9);
+  await site.run('quarantine', 'release', held[0].id);
+  expect(site.maildir()[0].toString('latin1')).toMatch(/\n\.\r?\ncaf\xe9\r?\n$/);
+}
+
+it('a SQLite database of format 1 opens', async () => {
+  const site = await createSite();
+  saved(site, 'state/postern.db', fixture('sqlite.db'));
+  await expectWhole(site);
+});
+
+it('a backup of format 1 is restored', async () => {
+  const site = await createSite();
+  await site.run('restore', saved(site, 'backup.db', fixture('sqlite.db')));
+  await expectWhole(site);
+});
+
+describeWith(['initdb'], 'a PostgreSQL database of format 1', () => {
+  it('opens', async () => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.stop());
+    const url = await postgres.newDatabase();
+    await postgres.query(url, fixture('postgres.sql').toString());
+    await expectWhole(await createSite({ database: { url } }));
+  });
+});
