@@ -18,6 +18,8 @@ import { type Row, solve } from './solver.ts';
 
 const FOLDS = 5;
 const COST = 2;
+/** A site's own mail is like the mail to come, so it may outweigh the priors sooner. Chosen by cross-validation. */
+const OWN_MAIL_WEIGHT = 3;
 /** How far training may easily move a signal's weight from its prior, in log-odds. */
 const SIGNAL_SPREAD = 0.6;
 const EXCERPTS = 3;
@@ -29,7 +31,7 @@ export interface Example extends Sample {
   origin?: string;
   /** What it has in common with others that is no evidence, such as its language. */
   strata?: string[];
-  /** How much it counts for the experts, and for the blend. The default is 1. */
+  /** How much it counts for the experts, and for the blend. */
   weight?: number;
   blendWeight?: number;
   /** Also learn from parts of its text. That helps on mail from elsewhere, and costs a little on mail of the same kind. */
@@ -49,7 +51,18 @@ function prepare(examples: Example[], report: ReportProgress): Prepared[] {
   const numberOf = (name: string): number =>
     strataNumbers.get(name) ?? strataNumbers.set(name, strataNumbers.size).size - 1;
   return examples.map(
-    ({ message, isSpam, origin, strata = [''], weight = 1, blendWeight = 1, hasExcerpts = false }, i) => {
+    (
+      {
+        message,
+        isSpam,
+        origin,
+        strata = [''],
+        weight = OWN_MAIL_WEIGHT,
+        blendWeight = OWN_MAIL_WEIGHT,
+        hasExcerpts = false,
+      },
+      i,
+    ) => {
       report('Finding features', i + 1, examples.length);
       const { groups, findings, facts } = examine(message);
       return {
