@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { parseMessage } from '../../src/mail/parse.ts';
 import { asModelFiles, type TrainedModel } from '../../src/model/files.ts';
+import { seededRandom, shuffle } from '../../src/model/fitting/random.ts';
 import { loadLearner, openModel } from '../../src/model/kinds.ts';
 import type { Outcome } from '../../src/model/metrics.ts';
 import type { Sample } from '../../src/model/model.ts';
@@ -81,7 +82,8 @@ const rspamd: System = async (trials) => {
   for (const { training, cases } of withoutFolds(trials)) {
     const server = await startRspamd();
     try {
-      for (const { raw, isSpam } of training) await server.learn(raw, isSpam);
+      // It declines to learn what it already gets right, so the classes must come mixed.
+      for (const { raw, isSpam } of shuffle([...training], seededRandom())) await server.learn(raw, isSpam);
       for (const each of cases) results.push({ ...each, score: await server.score(each.raw) });
     } finally {
       await server.stop();
