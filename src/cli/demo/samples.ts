@@ -20,14 +20,14 @@ export const SAMPLES: Sample[] = [
     body: 'Hi,\n\nI have booked the small room for Thursday at ten. Could you bring the figures we spoke about?\n\nThanks',
   },
   {
-    from: 'Growth Team <outreach@rankings.example>',
-    subject: 'More visitors for your website',
-    body: 'Hello,\n\nWe can bring your website to the first page of Google at a low price. May I send you a quote?',
+    from: 'Outreach <outreach@rankings.example>',
+    subject: 'Your website',
+    body: 'Hello,\n\nWe can bring your site to the first page of Google. Shall we talk on Thursday?\n\nThanks',
   },
   {
-    from: 'Sales <sales@factory.example>',
-    subject: 'Best price for your order',
-    body: 'Dear Sir,\n\nWe are a professional manufacturer and offer free samples. Reply for our catalogue and price list.',
+    from: 'Loans <loans@credit.example>',
+    subject: 'Business funding',
+    body: 'Hello,\n\nDoes your company need a loan? We lend at low rates. Let me know if you are interested.',
   },
   {
     from: 'Mail Administrator <alert@mailbox-check.example>',
