@@ -13,7 +13,8 @@ async function compare<Name extends string>(
   paths: Record<Name, Protocol>,
 ): Promise<Record<Name, number>> {
   const runs = Object.entries<Protocol>(paths).map(([name, protocol]) => ({ name, protocol, rates: [] as number[] }));
-  for (const { protocol } of runs) await replay(protocol, draw(messages, count / 2), CLIENTS);
+  // Node compiles hot code during the first few thousand messages.
+  for (const { protocol } of runs) await replay(protocol, draw(messages, count), CLIENTS);
   for (let round = 0; round < rounds; round++) {
     for (const { protocol, rates } of runs) {
       await rig.settle();

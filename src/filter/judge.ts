@@ -1,6 +1,5 @@
 // Where every door meets: scan, decide, hold, and plan the edits.
 import { createHash } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
 import { describeError } from '../config/user-error.ts';
 import { recipientMailboxOf } from '../mail/address.ts';
@@ -21,8 +20,6 @@ export interface Pipeline {
   scanner: Scanner;
   policies: Policies;
 }
-
-const HASH_STEP_BYTES = 1 << 20;
 
 /** Throws on any fault of ours, which the door answers with a 4xx. */
 export async function judge(service: Service, pipeline: Pipeline, arrival: Arrival): Promise<Verdict> {
@@ -101,7 +98,7 @@ async function hold(
   const { raw, envelope } = arrival;
   const edits = planEdits(raw, service.config, scan.ownAuthentication);
   if (envelope.client) edits.add.push(receivedHeader(envelope.client, service.config.hostname, decision.id));
-  const retryKey = await retryKeyOf(arrival, recipients);
+  const retryKey = retryKeyOf(arrival, recipients, decision.digest);
   try {
     const copy = Buffer.concat(applyEdits(raw, edits));
     const { plusAddressing } = service.config;
@@ -118,16 +115,11 @@ async function hold(
 }
 
 /** The same for each try at one delivery, though a Postfix in front of us writes a new Received header each time. */
-async function retryKeyOf({ raw, envelope }: Arrival, heldFor: string[]): Promise<string> {
-  const start = splitHeaders(raw).fields.find(({ name }) => name !== 'received')?.start ?? 0;
-  const addresses = JSON.stringify([envelope.sender, heldFor.toSorted()]);
-  const hash = createHash('sha256').update(addresses);
-  for (let offset = start; offset < raw.length; offset += HASH_STEP_BYTES) {
-    // Other mail gets its turn while a large message is hashed.
-    if (offset > start) await setImmediate();
-    hash.update(raw.subarray(offset, offset + HASH_STEP_BYTES));
-  }
-  return hash.digest('base64url');
+function retryKeyOf({ raw, envelope }: Arrival, heldFor: string[], digest: string): string {
+  const { fields, end } = splitHeaders(raw);
+  const start = fields.find(({ name }) => name !== 'received')?.start ?? 0;
+  const facts = JSON.stringify([envelope.sender, heldFor.toSorted(), digest, raw.length - start]);
+  return createHash('sha256').update(facts).update(raw.subarray(start, end)).digest('base64url');
 }
 
 function record({ store, log, events }: Service, decision: Decision, isCached: boolean, seconds: number): void {

@@ -146,7 +146,8 @@ export class Session {
         this.reset();
         break;
       case COMMAND.quit:
-        this.socket.destroySoon();
+        // The peer reads nothing more, so the orderly shutdown would be wasted work.
+        this.socket.destroy();
         break;
       case COMMAND.data:
       case COMMAND.endOfHeaders:

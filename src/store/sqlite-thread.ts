@@ -13,6 +13,8 @@ const prepared = new Map<string, Database.Statement>();
 function open(): Database.Database {
   const opened = new Database(workerData as string, { timeout: LOCK_WAIT_MS });
   try {
+    // Each page is a system call, and a held message fills several of the usual size.
+    opened.exec('PRAGMA page_size = 8192');
     // Without FULL, a power cut could take back a commit that we answered with 250.
     opened.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -4000');
     opened.exec('PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 67108864');
