@@ -27,12 +27,14 @@ export async function withOfflineScanner<T>(config: Config, work: (offline: Offl
   const setup = { model, dns: config.dns };
   const knownDomains = config.knownDomains ? loadKnownDomains(config.knownDomains) : undefined;
 
+  // The model's code loads while the database opens.
+  const examiner = createExaminer(setup);
+
   async function run(site?: Site): Promise<T> {
     await site?.learning.fitter.fitIfModelIsNew();
     await site?.store.changes.refresh();
     const policies = new Policies(config, (await site?.store.lists.entries()) ?? []);
     const parts = { config, model, knownDomains, learning: site?.learning, warn: console.warn };
-    const examiner = createExaminer(setup);
     await examiner.ready();
     const scanner = new Scanner({ ...parts, examiner });
     const pool = new ExaminerPool(setup, config.workers);
