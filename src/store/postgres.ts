@@ -1,8 +1,9 @@
+import type { Socket } from 'node:net';
 import { type Dialect, PostgresDialect } from 'kysely';
 import pg from 'pg';
 
 const CONNECT_TIMEOUT_MS = 5000;
-const QUERY_TIMEOUT_MS = 20_000;
+const MAX_SILENCE_MS = 20_000;
 
 export function postgresDialect(url: string): Dialect {
   // Times and counts are 64-bit columns that fit a double; pg would give them as strings.
@@ -14,10 +15,17 @@ export function postgresDialect(url: string): Dialect {
     max: 4,
     keepAlive: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    query_timeout: QUERY_TIMEOUT_MS,
   });
   // A broken connection fails its query and leaves the pool; unheard, its error event would end the process.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
+  // pg's own query_timeout would put the connection back in the pool, perhaps inside a transaction.
+  const socketOf = (client: pg.PoolClient): Socket => (client as unknown as pg.Client).connection.stream as Socket;
+  pool.on('connect', (client) => {
+    const socket = socketOf(client);
+    socket.on('timeout', () => socket.destroy(new Error(`PostgreSQL was silent for ${MAX_SILENCE_MS / 1000} seconds`)));
+  });
+  pool.on('acquire', (client) => socketOf(client).setTimeout(MAX_SILENCE_MS));
+  pool.on('release', (_error, client) => socketOf(client).setTimeout(0));
   return new PostgresDialect({ pool });
 }
