@@ -6,7 +6,7 @@ import { seededRandom } from '../../src/model/fitting/random.ts';
 import { message } from '../support/messages.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-export const HAM_WORDS = 'agenda minutes budget lunch draft review garden recipe'.split(' ');
+const HAM_WORDS = 'agenda minutes budget lunch draft review garden recipe'.split(' ');
 export const SPAM_WORDS = 'jackpot casino pills bonus lottery bargain cash prize'.split(' ');
 const SHARED_WORDS = 'today please week people thing place number house water paper night story'.split(' ');
 

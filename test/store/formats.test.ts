@@ -1,4 +1,5 @@
 // What format 1 stored must open whole in every later release. The fixtures are never made again.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -49,6 +50,17 @@ it('a backup of format 1 is restored', async () => {
   const site = await createSite();
   await site.run('restore', saved(site, 'backup.db', fixture('sqlite.db')));
   await expectWhole(site);
+});
+
+it.each([
+  ['linear', 0.774208],
+  ['bayes', 0.579561],
+  ['boosted', 0.997742],
+])('a %s model of format 1 scores as it did', async (model, probability) => {
+  const site = await createSite({ model });
+  execFileSync('tar', ['-x'], { cwd: site.folder, input: fixture('models.tar') });
+  const [result] = await site.json('scan', join(site.folder, 'probe.eml'));
+  expect(result.probability).toBeCloseTo(probability, 5);
 });
 
 describeWith(['initdb'], 'a PostgreSQL database of format 1', () => {
