@@ -28,7 +28,6 @@ export interface ServiceEvents {
 
 export interface Service extends Site {
   readonly events: EventEmitter<ServiceEvents>;
-  readonly pipeline: Pipeline;
   /** Held copies are on disk when this resolves. It fails, having logged why, on any fault of ours: answer 4xx. */
   judge(arrival: Arrival): Promise<Verdict>;
 }
@@ -89,9 +88,6 @@ export async function startService(firstConfig: Config, log: Log): Promise<Runni
     events,
     get config(): Config {
       return current.config;
-    },
-    get pipeline(): Pipeline {
-      return current;
     },
     async judge(arrival: Arrival): Promise<Verdict> {
       await store.changes.catchUp();

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,6 +17,7 @@ import { openDoor } from '../../smtp/door.ts';
 import type { Decision, History } from '../../store/history.ts';
 import { addressOf, compose, SAMPLES, type Sample, TEST_STRING } from '../demo/samples.ts';
 import { commandName, formatReason } from '../format.ts';
+import { isListening } from '../init/reach.ts';
 import { formatTable, printLine } from '../output.ts';
 
 const RECIPIENT = 'you@example.com';
@@ -43,16 +42,6 @@ async function demo(config: Config): Promise<void> {
   const postern = commandName();
   await printLine(`Delivered and tagged mail is in ${join(config.stateDir, 'Maildir', 'new')}. Next, try:`);
   await printLine(`  ${postern} quarantine list\n  ${postern} quarantine release ID\n  ${postern} history`);
-}
-
-async function isListening(endpoint: Endpoint): Promise<boolean> {
-  const socket = connect(endpoint);
-  return once(socket, 'connect')
-    .then(
-      () => true,
-      () => false,
-    )
-    .finally(() => socket.destroy());
 }
 
 async function showOnTemporaryServer({ model }: Config, samples: Sample[]): Promise<void> {

@@ -1,9 +1,11 @@
-import type { ColumnDataType, CreateTableBuilder, Kysely } from 'kysely';
+import type { ColumnDataType, ColumnDefinitionBuilder, CreateTableBuilder, Kysely } from 'kysely';
 
 export type Engine = 'sqlite' | 'postgres';
 
 /** One step of a migration. It runs inside a transaction. */
 export type SchemaStep = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
+
+export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 
 export function bytesType(engine: Engine): ColumnDataType {
   return engine === 'sqlite' ? 'blob' : 'bytea';

@@ -1,6 +1,6 @@
 // Feedback, the weights fitted to it, and the people to whom users have written.
 import type { ColumnDefinitionBuilder, Generated, Kysely } from 'kysely';
-import { bytesType, type Engine, sequencedTable } from './columns.ts';
+import { bytesType, type Engine, required, sequencedTable } from './columns.ts';
 
 export type Label = 'spam' | 'ham';
 
@@ -28,7 +28,6 @@ export interface LearningTables {
   correspondents: { address: string; is_trusted: 0 | 1; revision: number; time: number };
 }
 
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 const key = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull().primaryKey();
 
 export async function createLearningTables(db: Kysely<unknown>, engine: Engine): Promise<void> {

@@ -1,7 +1,7 @@
 // Decisions, held mail, and allow and block lists. Times are milliseconds since 1970.
 import type { ColumnDefinitionBuilder, CreateTableBuilder, Generated, Kysely } from 'kysely';
 import type { Action } from '../../config/thresholds.ts';
-import { bytesType, type Engine, sequencedTable } from './columns.ts';
+import { bytesType, type Engine, required, sequencedTable } from './columns.ts';
 
 export interface SummaryColumns {
   seq: Generated<number>;
@@ -46,7 +46,6 @@ export interface MailTables {
   list_entries: { owner: string; pattern: string; list: 'allow' | 'block'; time: number };
 }
 
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 const ofHeldMessage = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder =>
   column.notNull().references('held.id').onDelete('cascade');
 

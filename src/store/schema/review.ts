@@ -1,6 +1,6 @@
 // Logins, the audit log, the state of digests, and the indexes that reviewing needs.
 import { type Generated, type Kysely, sql } from 'kysely';
-import { type Engine, sequencedTable } from './columns.ts';
+import { type Engine, required, sequencedTable } from './columns.ts';
 import { createWordIndexes } from './words.ts';
 
 export type AuditAction =
@@ -58,9 +58,9 @@ const STATEMENTS = [
 ];
 
 export async function createReviewTables(db: Kysely<unknown>, engine: Engine): Promise<void> {
-  let audit = sequencedTable(db, engine, 'audit').addColumn('time', 'bigint', (column) => column.notNull());
+  let audit = sequencedTable(db, engine, 'audit').addColumn('time', 'bigint', required);
   for (const name of ['actor', 'action', 'target', 'detail']) {
-    audit = audit.addColumn(name, 'text', (column) => column.notNull());
+    audit = audit.addColumn(name, 'text', required);
   }
   await audit.execute();
   for (const statement of STATEMENTS) await sql.raw(statement).execute(db);
