@@ -18,8 +18,7 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
   });
   server.maxConnections = service.config.milter.maxConnections;
   server.on('drop', () => service.log.warn('refused a milter connection: milter.maxConnections are open'));
-  const address = await listen(server, endpoint, 'milter.listen');
-  server.on('error', (error) => service.log.error({ cause: error.message }, 'cannot accept a milter connection'));
+  const address = await listen(server, endpoint, 'milter.listen', service.log);
   // Postfix runs as another user. As with a loopback port, any local user may connect, unless the folder forbids it.
   if ('path' in address) chmodSync(address.path, 0o666);
 

@@ -3,6 +3,7 @@ import { lstatSync, unlinkSync } from 'node:fs';
 import { connect, type Server } from 'node:net';
 import { type Endpoint, formatEndpoint } from '../config/endpoint.ts';
 import { describeError, UserError } from '../config/user-error.ts';
+import type { Log } from './log.ts';
 
 const MENDS: Record<string, string> = {
   EADDRINUSE: 'something else listens there; stop it or choose another address',
@@ -11,7 +12,7 @@ const MENDS: Record<string, string> = {
 };
 
 /** Starts the server on the endpoint that the configuration names under `key`, and gives the bound address. */
-export async function listen(server: Server, endpoint: Endpoint, key: string): Promise<Endpoint> {
+export async function listen(server: Server, endpoint: Endpoint, key: string, log: Log): Promise<Endpoint> {
   try {
     if ('path' in endpoint) await removeStaleSocket(endpoint.path);
     await once(server.listen({ ...endpoint, backlog: 4096 }), 'listening');
@@ -19,6 +20,10 @@ export async function listen(server: Server, endpoint: Endpoint, key: string): P
     const cause = MENDS[(error as NodeJS.ErrnoException).code ?? ''] ?? describeError(error);
     throw new UserError(`${key}: cannot listen on ${formatEndpoint(endpoint)}: ${cause}`);
   }
+  // Unheard, a failure to accept one connection would end the process.
+  server.on('error', (error) =>
+    log.error({ listener: key, cause: describeError(error) }, 'cannot accept a connection'),
+  );
   const bound = server.address()!;
   return typeof bound === 'string' ? { path: bound } : { host: bound.address, port: bound.port };
 }

@@ -43,8 +43,7 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
   server.maxHeadersCount = 0;
   server.on('drop', () => log.warn(`refused a scan API connection: ${MAX_CONNECTIONS} are open`));
   server.on('clientError', refuseUnreadable);
-  const address = await listen(server, endpoint, 'scanApi.listen');
-  server.on('error', (error) => log.error({ cause: error.message }, 'cannot accept a scan API connection'));
+  const address = await listen(server, endpoint, 'scanApi.listen', log);
   // The mail server runs as another user.
   if ('path' in address) chmodSync(address.path, 0o666);
 

@@ -3,7 +3,7 @@ import { createServer, type Socket } from 'node:net';
 import { SMTPServer } from 'smtp-server/lib/smtp-server.js';
 import { type Endpoint, formatEndpoint } from '../config/endpoint.ts';
 import type { Config } from '../config/schema.ts';
-import { describeError, UserError } from '../config/user-error.ts';
+import { UserError } from '../config/user-error.ts';
 import type { Door } from '../filter/door.ts';
 import type { Service } from '../filter/service.ts';
 import { listen } from '../runtime/listen.ts';
@@ -91,8 +91,7 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
   }
 
   const listener = createServer({ noDelay: true }, (socket) => void accept(socket));
-  const address = await listen(listener, endpoint, 'smtp.listen');
-  listener.on('error', (error) => log.error({ cause: describeError(error) }, 'cannot accept an SMTP connection'));
+  const address = await listen(listener, endpoint, 'smtp.listen', log);
   const { upstream } = service.config;
   const route = upstream ? `to Postfix at ${formatEndpoint(upstream.address)} (${upstream.identity})` : 'on trial';
   return {

@@ -31,7 +31,7 @@ export async function openDoor(service: Service, endpoint: Endpoint): Promise<Do
   const timeouts = { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS };
   const server = createServer(timeouts, getRequestListener(app.fetch));
   server.maxConnections = MAX_CONNECTIONS;
-  const address = await listen(server, endpoint, 'http.listen');
+  const address = await listen(server, endpoint, 'http.listen', service.log);
   const stopHousekeeping = startHousekeeping(service);
 
   return {
